@@ -1,0 +1,79 @@
+"""From a Keras model to the float and int8 .tflite files of a model folder."""
+
+import contextlib
+import io
+import os
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+
+from harken.frontend.settings import FrontEndSettings
+
+
+def real_values(front_end: FrontEndSettings, features: NDArray[np.int8]) -> NDArray[np.float32]:
+    """What a Keras model takes in place of the front end's int8 features."""
+    return (features.astype(np.float32) - front_end.zero_point) * np.float32(front_end.scale)
+
+
+@contextlib.contextmanager
+def quiet_tensorflow() -> Iterator[None]:
+    """Hide the remarks that TensorFlow's C++ writes straight to standard error."""
+    sys.stderr.flush()
+    saved = os.dup(2)
+    with Path(os.devnull).open("wb") as nowhere, warnings.catch_warnings(action="ignore"):
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            with contextlib.redirect_stdout(io.StringIO()):
+                yield
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)
+
+
+def _converter(model: keras.Model, shape: tuple[int, ...]) -> tf.lite.TFLiteConverter:
+    # At batch size 1 and a fixed length no operator is needed to compute shapes.
+    window = tf.TensorSpec((1, *shape), name="features")
+    function = tf.function(lambda x: model(x, training=False), autograph=False)
+    frozen = convert_variables_to_constants_v2(function.get_concrete_function(window))
+    return tf.lite.TFLiteConverter.from_concrete_functions([frozen])
+
+
+def to_float(model: keras.Model, shape: tuple[int, ...]) -> bytes:
+    """The model for one input of this shape, (frames, bands), as a float .tflite."""
+    with quiet_tensorflow():
+        return _converter(model, shape).convert()
+
+
+def to_int8(model: keras.Model, front_end: FrontEndSettings, windows: NDArray[np.int8]) -> bytes:
+    """The model in int8 throughout, taking the front end's features as they are.
+
+    `windows`, [count, frames, bands], are typical features. They set the length of the input and
+    the range of each activation.
+    """
+    # The converter takes the input's scale from its range: two cells make that the front end's.
+    windows = windows.copy()
+    windows[0, 0, :2] = -128, 127
+    with quiet_tensorflow():
+        converter = _converter(model, windows.shape[1:])
+        converter.optimizations = [tf.lite.Optimize.DEFAULT]
+        converter.representative_dataset = lambda: (
+            [real_values(front_end, window[None])] for window in windows
+        )
+        converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
+        converter.inference_input_type = converter.inference_output_type = tf.int8
+        return converter.convert()
+
+
+def keras_file(model: keras.Model) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.keras")
+        model.save(path)
+        return path.read_bytes()

@@ -1,0 +1,165 @@
+"""Reading a folder of clips: labels, speakers and splits."""
+
+import os
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from charset_normalizer import from_path
+
+from harken.audio import audio_in
+from harken.datasets.named import NAMED
+from harken.datasets.splits import SPLITS, Split, split_by_count, split_by_hash
+from harken.errors import HarkenError
+
+NOISE_FOLDER = "_background_noise_"
+SPEAKER_MARK = "_nohash_"
+SPEAKERS_FOR_HASH = 30
+LISTS: dict[str, Split] = {"validation_list.txt": "validation", "testing_list.txt": "test"}
+SPLIT_FOLDERS: dict[str, Split] = {
+    **dict.fromkeys(["train", "training"], "training"),
+    **dict.fromkeys(["val", "valid", "validation", "dev"], "validation"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
+RESERVED = {
+    **dict.fromkeys(["unknown", "_unknown_"], "unknown"),
+    **dict.fromkeys(["silence", "_silence_"], "silence"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Clip:
+    path: Path
+    label: str
+    speaker: str | None
+    split: Split = "training"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    root: Path
+    clips: list[Clip]
+    noise: list[Path]
+    """The recordings in `_background_noise_`."""
+    empty: list[Path]
+    """Label folders that hold no audio."""
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted({clip.label for clip in self.clips})
+
+    def split(self, split: Split) -> list[Clip]:
+        return [clip for clip in self.clips if clip.split == split]
+
+    def words(self, wanted: Iterable[str] = ()) -> list[str]:
+        """The labels to train on: those wanted, as the folders spell them, or else all."""
+        known = {_plain(label): label for label in self.labels if label not in RESERVED}
+        empty = {_plain(folder.name): folder for folder in self.empty}
+        names = [_plain(word) for word in wanted] or [*known, *empty]
+        for name in names:
+            if name in empty:
+                raise HarkenError(f"{empty[name]} holds no audio; add clips or remove the folder")
+            if name not in known:
+                choices = ", ".join(known.values())
+                raise HarkenError(f'{self.root} has no word "{name}"; it has: {choices}')
+        if not names:
+            raise HarkenError(f"{self.root} has no words; add a folder of clips for each")
+        return [known[name] for name in dict.fromkeys(names)]
+
+
+def _plain(text: str) -> str:
+    """Text as it compares when typed on another system."""
+    return unicodedata.normalize("NFC", text).strip().casefold()
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    hidden = (".", "__MACOSX")
+    return sorted(p for p in folder.iterdir() if p.is_dir() and not p.name.startswith(hidden))
+
+
+def _speaker(path: Path, label_folder: Path) -> str | None:
+    if SPEAKER_MARK in path.name:
+        return path.name.partition(SPEAKER_MARK)[0]
+    below = path.parts[len(label_folder.parts) :]
+    return below[0] if len(below) > 1 else None
+
+
+def _read_labels(root: Path) -> Dataset:
+    found = Dataset(root, [], [], [])
+    for folder in _subfolders(root):
+        paths = audio_in(folder)
+        if _plain(folder.name) == NOISE_FOLDER:
+            found.noise.extend(paths)
+        elif paths:
+            label = RESERVED.get(_plain(folder.name), unicodedata.normalize("NFC", folder.name))
+            found.clips.extend(Clip(path, label, _speaker(path, folder)) for path in paths)
+        elif _plain(folder.name) not in RESERVED:
+            found.empty.append(folder)
+    return found
+
+
+def _list_key(name: str) -> str:
+    """A clip's folder and name without the extension, which changes when a set is converted."""
+    parts = _plain(name).strip('"').replace("\\", "/").split("/")
+    return "/".join(parts[-2:]).rpartition(".")[0]
+
+
+def _listed_splits(root: Path, clips: list[Clip]) -> dict[Path, Split]:
+    listed: dict[str, Split] = {}
+    for path in sorted(root.iterdir()):
+        if split := LISTS.get(path.name.lower()):
+            text = from_path(path).best()
+            if text is None:
+                raise HarkenError(f"{path} is not text; it should name one clip on each line")
+            listed |= dict.fromkeys(map(_list_key, str(text).splitlines()), split)
+    keys = ((clip.path, _list_key(str(clip.path))) for clip in clips if listed)
+    return {path: listed[key] for path, key in keys if key in listed}
+
+
+def _group(clip: Clip) -> str:
+    return clip.speaker or f"{clip.label}/{clip.path.stem}"
+
+
+def _group_splits(clips: list[Clip], given: dict[Path, Split]) -> dict[str, Split]:
+    if given:
+        # A speaker with clips in several splits goes to the one that is held out the most.
+        splits: dict[str, Split] = {}
+        for clip in clips:
+            both = splits.get(_group(clip), "training"), given.get(clip.path, "training")
+            splits[_group(clip)] = max(both, key=SPLITS.index)
+        return splits
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for clip in clips:
+        counts[_group(clip)][clip.label] += 1
+    if len({clip.speaker for clip in clips}) >= SPEAKERS_FOR_HASH:
+        return {group: split_by_hash(group) for group in counts}
+    return split_by_count(counts)
+
+
+def _read(root: Path) -> Dataset:
+    folders = _subfolders(root)
+    if folders and all(_plain(f.name) in SPLIT_FOLDERS and _subfolders(f) for f in folders):
+        found, given = Dataset(root, [], [], []), {}
+        for folder in folders:
+            part = _read_labels(folder)
+            found.clips.extend(part.clips)
+            found.noise.extend(part.noise)
+            given |= {clip.path: SPLIT_FOLDERS[_plain(folder.name)] for clip in part.clips}
+    else:
+        found = _read_labels(root)
+        given = _listed_splits(root, found.clips)
+    if not found.clips:
+        raise HarkenError(f"{root} has no clips; it needs a sub-folder of audio for each label")
+    splits = _group_splits(found.clips, given)
+    return replace(found, clips=[replace(c, split=splits[_group(c)]) for c in found.clips])
+
+
+def open_dataset(source: str | os.PathLike[str]) -> Dataset:
+    """The data set in a folder, or the one of that name, which is downloaded the first time."""
+    if Path(source).is_dir():
+        return _read(Path(source))
+    if str(source) in NAMED:
+        return _read(NAMED[str(source)].fetch())
+    raise HarkenError(f"{source} is neither a folder nor a known data set ({', '.join(NAMED)})")

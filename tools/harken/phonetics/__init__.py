@@ -1,0 +1,1 @@
+"""From typed text to phonemes, and from phoneme probabilities to detected phrases."""

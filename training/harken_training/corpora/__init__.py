@@ -1,0 +1,33 @@
+"""Speech corpora in their own layouts, decoded once into a cache that is read by memory map."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harken.audio import find_audio
+from harken_training.corpora.cache import decode
+from harken_training.corpora.transcripts import Transcripts
+
+
+@dataclass(frozen=True, eq=False)
+class Utterance:
+    """A recording at 16 kHz. `text` is empty where the corpus has no transcript."""
+
+    path: Path
+    speaker: str
+    text: str
+    samples: NDArray[np.int16]
+
+
+def load(folder: Path) -> list[Utterance]:
+    """Every recording under `folder`, once each, but for those its lists keep for testing."""
+    transcripts = Transcripts(folder)
+    # Corpora often hold one recording in two formats.
+    unique = {path.parent / path.name.partition(".")[0]: path for path in find_audio([folder])}
+    paths = [path for path in unique.values() if not transcripts.is_reserved(path)]
+    return [
+        Utterance(path, *transcripts.speaker_and_text(path), samples)
+        for path, samples in zip(paths, decode(paths, folder.name), strict=True)
+    ]

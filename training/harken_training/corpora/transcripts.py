@@ -1,0 +1,84 @@
+"""Finds who says what in LibriSpeech, Common Voice, TIMIT, Kaldi, Sphinx and Speech Commands."""
+
+import csv
+import re
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+_Rows = Iterator[tuple[str, str, str]]
+"""Recording name, speaker (empty if the file does not say) and text."""
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text("utf-8-sig", "replace").splitlines()
+
+
+def _name_then_text(path: Path) -> _Rows:
+    for line in _lines(path):
+        if len(fields := line.split(maxsplit=1)) == 2:
+            yield fields[0], "", fields[1]
+
+
+def _librispeech(path: Path) -> _Rows:
+    return ((name, name.partition("-")[0], text) for name, _, text in _name_then_text(path))
+
+
+def _sphinx(path: Path) -> _Rows:
+    for line in _lines(path):
+        if match := re.fullmatch(r"(.*)\((\S+)\)", re.sub("</?s>", "", line).strip()):
+            yield match[2], "", match[1]
+
+
+def _common_voice(path: Path) -> _Rows:
+    for row in csv.DictReader(_lines(path), delimiter="\t", quoting=csv.QUOTE_NONE):
+        yield PurePosixPath(row["path"]).stem, row["client_id"], row["sentence"]
+
+
+def _first_common_voice(path: Path) -> _Rows:
+    for row in csv.DictReader(_lines(path)):
+        name = PurePosixPath(row["filename"]).stem
+        yield name, name, row["text"]
+
+
+_READERS = {
+    "*.trans.txt": _librispeech,
+    "validated.tsv": _common_voice,
+    "cv-valid-*.csv": _first_common_voice,
+    "*.transcription": _sphinx,
+    "text": _name_then_text,
+}
+
+
+class Transcripts:
+    """The transcripts under one folder, whatever its layout."""
+
+    def __init__(self, folder: Path) -> None:
+        self._rows = {
+            name: (speaker, text.strip())
+            for pattern, reader in _READERS.items()
+            for path in sorted(folder.rglob(pattern))
+            if path.is_file()
+            for name, speaker, text in reader(path)
+        }
+        lists = [folder / f"{split}_list.txt" for split in ("validation", "testing")]
+        self._reserved = {
+            folder / line for path in lists if path.is_file() for line in _lines(path)
+        }
+
+    def is_reserved(self, recording: Path) -> bool:
+        """Whether the corpus keeps this recording out of training."""
+        return recording in self._reserved
+
+    def speaker_and_text(self, recording: Path) -> tuple[str, str]:
+        """The speaker is the recording's folder unless the corpus names one."""
+        name, folder = recording.name.partition(".")[0], recording.parent.name
+        if "_nohash_" in name:
+            return name.partition("_")[0], folder
+        if name in self._rows:
+            speaker, text = self._rows[name]
+            return speaker or folder, text
+        for sidecar in (recording.with_name(name + suffix) for suffix in (".txt", ".TXT")):
+            if sidecar.is_file():
+                # TIMIT puts the first and last sample before the sentence.
+                return folder, re.sub(r"^0 \d+ ", "", " ".join(_lines(sidecar)).strip())
+        return folder, ""

@@ -1,0 +1,17 @@
+"""The fixed-point mel front end: its settings, its generated C, and that C run from Python."""
+
+from harken.frontend import reference
+from harken.frontend.codegen import generate
+from harken.frontend.runner import features, program_sources
+from harken.frontend.settings import LOG_MEL, MICRO, FrontEndSettings, micro
+
+__all__ = [
+    "LOG_MEL",
+    "MICRO",
+    "FrontEndSettings",
+    "features",
+    "generate",
+    "micro",
+    "program_sources",
+    "reference",
+]

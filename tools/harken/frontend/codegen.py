@@ -1,0 +1,18 @@
+"""A front end as C."""
+
+from harken.csource import Sources, render
+from harken.frontend.plan import Integers, make_plan
+from harken.frontend.settings import FrontEndSettings
+
+
+def generate(settings: FrontEndSettings, name: str) -> Sources:
+    """NAME_frontend.h and .c, and NAME_frontend_plan.h with the tables."""
+    values = {"name": name, "NAME": name.upper(), "settings": settings, "plan": make_plan(settings)}
+    return {
+        f"{name}_{file}": render("harken.frontend", f"{file}.j2", pack=_pack, **values)
+        for file in ("frontend.h", "frontend.c", "frontend_plan.h")
+    }
+
+
+def _pack(factors: Integers) -> Integers:
+    return factors[:, 1] * 65536 + factors[:, 0] % 65536

@@ -2,7 +2,8 @@
 
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,36 +13,47 @@ from harken.audio import Samples
 from harken.paths import cached_folder
 from harken.progress import track
 
+FILES_PER_PART = 4000
+"""Each part is cached by itself, so that a stopped run resumes."""
+
+
+def _stamp(path: Path) -> bytes:
+    stat = path.stat()
+    return f"{path.resolve()} {stat.st_size} {stat.st_mtime_ns}".encode(errors="replace")
+
+
+def _write_part(paths: Sequence[Path], description: str, folder: Path) -> None:
+    with (folder / "samples.raw").open("wb") as file:
+        sizes = [
+            sum(file.write(block.data) for block in audio.blocks(path))
+            for path in track(paths, f"Decoding {description}")
+        ]
+    np.save(folder / "ends.npy", np.cumsum(sizes, dtype=np.int64) // 2)
+
 
 class AudioBank:
-    """Recordings in one file of the cache, read by index or as random stretches."""
+    """Recordings in the cache, read by index or as random stretches."""
 
-    def __init__(self, folder: Path) -> None:
-        self.lengths: np.ndarray = np.load(folder / "lengths.npy")
-        self._ends = np.cumsum(self.lengths)
-        self.total_samples = int(self.lengths.sum())
-        self._file = (folder / "samples.pcm").open("rb")
+    def __init__(self, parts: Sequence[Path]) -> None:
+        self._part_ends = [np.load(part / "ends.npy") for part in parts]
+        self._files = [(part / "samples.raw").open("rb") for part in parts]
         self._lock = threading.Lock()
-        weakref.finalize(self, self._file.close)
+        for file in self._files:
+            weakref.finalize(self, file.close)
+        self._part_starts = np.cumsum([0, *(ends[-1] for ends in self._part_ends)])
+        lengths = (np.diff(ends, prepend=0) for ends in self._part_ends)
+        self.lengths: np.ndarray = np.concatenate([np.empty(0, np.int64), *lengths])
+        self._starts = np.cumsum(self.lengths) - self.lengths
+        self.total_samples = int(self._part_starts[-1])
 
     @classmethod
-    def cached(
-        cls, key_parts: Iterable[str | bytes], recordings: Callable[[], Iterable[Iterable[Samples]]]
-    ) -> "AudioBank":
-        """The bank for this key. The first time, `recordings` gives each one as blocks."""
+    def from_files(cls, paths: Sequence[Path], description: str = "audio") -> "AudioBank":
+        def cached(part: Sequence[Path]) -> Path:
+            build = partial(_write_part, part, description)
+            return cached_folder("corpora", map(_stamp, part), build)
 
-        def build(folder: Path) -> None:
-            with (folder / "samples.pcm").open("wb") as file:
-                sizes = [sum(file.write(block.data) for block in one) for one in recordings()]
-            np.save(folder / "lengths.npy", np.array(sizes, np.int64) // 2)
-
-        return cls(cached_folder("audio", key_parts, build))
-
-    @classmethod
-    def from_files(cls, paths: Sequence[Path], description: str = "Reading audio") -> "AudioBank":
-        stats = ((path.absolute(), path.stat()) for path in paths)
-        key = (f"{path!r} {stat.st_size} {stat.st_mtime_ns}" for path, stat in stats)
-        return cls.cached(key, lambda: map(audio.blocks, track(paths, description)))
+        firsts = range(0, len(paths), FILES_PER_PART)
+        return cls([cached(paths[first : first + FILES_PER_PART]) for first in firsts])
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -53,19 +65,29 @@ class AudioBank:
     def hours(self) -> float:
         return self.total_samples / audio.SAMPLE_RATE / 3600
 
+    def views(self) -> list[Samples]:
+        """Every recording as a view of the cache, by memory map."""
+        views: list[Samples] = []
+        for file, ends in zip(self._files, self._part_ends, strict=True):
+            views += np.split(np.asarray(np.memmap(file.name, np.int16, "r")), ends)[:-1]
+        return views
+
     def part(self, index: int, start: int, stop: int) -> Samples:
         """Samples `start` to `stop` of one recording, as far as it has them."""
-        length = self.lengths[index]
-        start, stop = max(start, 0), min(stop, length)
-        return self.read(self._ends[index] - length + start, max(stop - start, 0))
+        start, stop = max(start, 0), min(stop, self.lengths[index])
+        return self.read(self._starts[index] + start, max(stop - start, 0))
 
     def read(self, start: int, count: int) -> Samples:
         """Up to `count` samples of all the recordings laid end to end."""
         samples = np.empty(count, np.int16)
+        done = 0
+        part = int(self._part_starts.searchsorted(start, "right")) - 1
         with self._lock:
-            self._file.seek(2 * int(start))
-            size = self._file.readinto(samples.data)
-        return samples[: size // 2]
+            while done < count and part < len(self._files):
+                self._files[part].seek(2 * int(start + done - self._part_starts[part]))
+                done += self._files[part].readinto(samples[done:].data) // 2
+                part += 1
+        return samples[:done]
 
     def stretch(self, rng: np.random.Generator, count: int) -> Samples:
         """`count` samples from anywhere in the bank, repeated if it has fewer."""

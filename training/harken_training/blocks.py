@@ -30,11 +30,18 @@ def conv_block(x: Tensor, channels: int, kernel: int, *, stride: int = 1, name: 
 
 
 def separable_block(
-    x: Tensor, channels: int, kernel: int, *, dilation: int = 1, residual: bool = True, name: str
+    x: Tensor,
+    channels: int,
+    kernel: int,
+    *,
+    dilation: int = 1,
+    residual: bool = True,
+    lag: int = 0,
+    name: str,
 ) -> Tensor:
     """A depthwise convolution in time, then a pointwise one. Its last layer is called `name`.
 
-    If the width stays the same, the newest input column is added, which needs no delay line.
+    If the width stays the same, the input column `lag` steps before the newest is added.
     """
     depthwise = layers.DepthwiseConv2D(
         (kernel, 1),
@@ -45,7 +52,8 @@ def separable_block(
     )
     y = _normalised_conv(depthwise(x), channels, 1, 1, name)
     if residual and x.shape[-1] == channels:
-        newest = layers.Cropping2D((((kernel - 1) * dilation, 0), (0, 0)), name=f"{name}_newest")
+        older = (kernel - 1) * dilation - lag
+        newest = layers.Cropping2D(((older, lag), (0, 0)), name=f"{name}_newest")
         y = layers.Add(name=f"{name}_add")([y, newest(x)])
     return layers.ReLU(name=name)(y)
 

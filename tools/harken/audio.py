@@ -1,0 +1,103 @@
+"""Audio files in any common format, as 16 kHz mono int16."""
+
+import os
+import wave
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from harken.errors import HarkenError
+
+SAMPLE_RATE = 16_000
+FULL_SCALE = 32_768
+EXTENSIONS = frozenset(
+    {".wav", ".wave", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".mp4", ".aac", ".webm"}
+    | {".aif", ".aiff", ".aifc", ".caf", ".3gp", ".amr", ".wma", ".sph"}
+)
+# Left alone, FFmpeg spends longer searching a WAV's samples for other codecs than decoding them.
+_DEMUXER_OPTIONS = {"max_probe_packets": "1", "max_size": "16384"}
+
+Samples = NDArray[np.int16]
+
+
+def to_pcm(samples: ArrayLike) -> Samples:
+    """Mono int16 from int16, or from floats on the scale -1 to 1, which are clipped to it."""
+    array = np.asarray(samples)
+    if array.ndim != 1:
+        raise HarkenError(f"samples must be mono, in one dimension; these have shape {array.shape}")
+    if array.dtype.kind == "f":
+        if not np.isfinite(array).all():
+            raise HarkenError("samples hold NaN or infinity")
+        array = np.rint(array * FULL_SCALE).clip(-FULL_SCALE, FULL_SCALE - 1)
+    elif array.dtype != np.int16:
+        raise HarkenError(f"samples must be int16, or floats from -1 to 1; these are {array.dtype}")
+    return np.ascontiguousarray(array, np.int16)
+
+
+def _mix_down(planes: NDArray[np.float32]) -> Samples:
+    if len(planes) == 1:
+        return to_pcm(planes[0])
+    # A recorder with one microphone leaves the other channels empty: they must not halve the level.
+    live = max(1, np.count_nonzero(planes.any(axis=1)))
+    return to_pcm(planes.sum(axis=0) / live)
+
+
+def _decode(path: Path) -> Iterator[Samples]:
+    with (
+        path.open("rb") as file,
+        av.open(file, "r", options=_DEMUXER_OPTIONS, metadata_errors="ignore") as container,
+    ):
+        if not container.streams.audio:
+            raise HarkenError("it has no sound track")
+        resampler = av.AudioResampler("fltp", rate=SAMPLE_RATE, frame_size=SAMPLE_RATE)
+        for frame in container.decode(audio=0):
+            yield from (_mix_down(part.to_ndarray()) for part in resampler.resample(frame))
+        yield from (_mix_down(part.to_ndarray()) for part in resampler.resample(None))
+
+
+def blocks(path: str | os.PathLike[str]) -> Iterator[Samples]:
+    """The file a second at a time, so that any length takes the same memory."""
+    try:
+        yield from _decode(Path(path))
+    except (av.FFmpegError, OSError, ValueError, HarkenError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise HarkenError(f"cannot read {path} as audio: {reason}") from error
+
+
+def read(path: str | os.PathLike[str]) -> Samples:
+    return np.concatenate([np.empty(0, np.int16), *blocks(path)])
+
+
+def write_wav(path: str | os.PathLike[str], samples: ArrayLike) -> None:
+    with Path(path).open("wb") as file, wave.open(file, "wb") as wav:
+        wav.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        wav.writeframes(to_pcm(samples).astype("<i2").tobytes())
+
+
+def is_audio(path: Path) -> bool:
+    return path.suffix.lower() in EXTENSIONS and not path.name.startswith(".")
+
+
+def audio_in(folder: Path) -> list[Path]:
+    """Every audio file below a folder, in order, leaving out hidden files and folders."""
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        found += filter(is_audio, (Path(parent, name) for name in names))
+    return sorted(found)
+
+
+def find_audio(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """The files that are named, and the audio files below the folders that are."""
+    files: list[Path] = []
+    for path in map(Path, paths):
+        if not path.exists():
+            raise HarkenError(f"{path} does not exist")
+        found = audio_in(path) if path.is_dir() else [path]
+        if not found:
+            raise HarkenError(f"{path} holds no audio files")
+        files += found
+    return files

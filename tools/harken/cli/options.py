@@ -1,0 +1,48 @@
+"""Arguments, options and output that several commands share."""
+
+import json
+from pathlib import Path
+
+import click
+
+TARGETS = ("host", "cortex-m0plus", "cortex-m4", "cortex-m55", "rv32")
+
+model = click.argument("model")
+audio = click.argument("audio", nargs=-1, type=click.Path(path_type=Path))
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
+target = click.option(
+    "--on",
+    "target",
+    type=click.Choice(TARGETS),
+    default="host",
+    show_default=True,
+    help="Where the C code runs; any but the host is emulated.",
+)
+compiler = click.option(
+    "--compiler", type=click.Choice(["zig", "gcc"]), default="zig", show_default=True
+)
+output = click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder to write.",
+)
+seed = click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+threshold = click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    help="Fire above this score, in place of the model's own thresholds.",
+)
+then = click.option(
+    "--then",
+    metavar="MODEL",
+    help="Listen for this model's words only for a few seconds after the first model fires.",
+)
+gate = click.option(
+    "--gate", is_flag=True, help="Save power: compute only while the room is not quiet."
+)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value))

@@ -1,0 +1,187 @@
+/* Portable convolutions and pools. None pads: the compiler has done that. */
+#ifndef HARKEN_KERNEL_SLIDING_H
+#define HARKEN_KERNEL_SLIDING_H
+
+#include "harken_kernel_scale.h"
+
+/* Each of height x width output pixels has `outputs` channels, and is made from rows x columns taps
+ * of `channels` adjacent bytes. The steps are in bytes of the input. */
+typedef struct {
+    int32_t height, width, rows, columns, channels;
+    int32_t y_step, x_step, row_step, column_step;
+    int32_t outputs;
+} harken_window_t;
+
+/* Weights, and the scale of each output channel. */
+typedef struct {
+    const int8_t *weights;
+    const int32_t *bias, *multiplier;
+    const int8_t *shift;
+    int32_t zero_point;
+    int32_t shifts_right; /* every shift is positive */
+} harken_filters_t;
+
+HARKEN_INLINE const int8_t *harken_patch(const harken_window_t *window, const int8_t *input,
+                                         int32_t y, int32_t x) {
+    return input + (y * window->y_step + x * window->x_step);
+}
+
+HARKEN_INLINE const int8_t *harken_tap(const harken_window_t *window, const int8_t *patch,
+                                       int32_t row, int32_t column) {
+    return patch + (row * window->row_step + column * window->column_step);
+}
+
+HARKEN_INLINE void harken_scale_channels(const harken_filters_t *filters,
+                                         const int32_t *HARKEN_RESTRICT sums,
+                                         int8_t *HARKEN_RESTRICT output, int32_t count) {
+    for (int32_t i = 0; i < count; ++i) {
+        int32_t value = harken_wrapping_add(sums[i], filters->bias[i]);
+        int32_t multiplier = filters->multiplier[i], shift = filters->shift[i];
+        value = filters->shifts_right
+                    ? harken_shift_right(harken_multiply_q31(value, multiplier), shift)
+                    : harken_rescale(value, multiplier, shift);
+        output[i] = harken_saturate(harken_wrapping_add(value, filters->zero_point));
+    }
+}
+
+/* Four filters at a time share each load of the input. */
+HARKEN_INLINE void harken_dot_products(const int8_t *HARKEN_RESTRICT weights,
+                                       const int8_t *HARKEN_RESTRICT input, int32_t depth,
+                                       int32_t *HARKEN_RESTRICT sums, int32_t count) {
+    HARKEN_UNROLL(1)
+    for (int32_t group = 0; group < count / 4; ++group, weights += 4 * depth, sums += 4) {
+        int32_t first = 0, second = 0, third = 0, fourth = 0;
+        for (int32_t i = 0; i < depth; ++i) {
+            first += input[i] * weights[i];
+            second += input[i] * weights[depth + i];
+            third += input[i] * weights[2 * depth + i];
+            fourth += input[i] * weights[3 * depth + i];
+        }
+        sums[0] = first, sums[1] = second, sums[2] = third, sums[3] = fourth;
+    }
+    for (int32_t filter = 0; filter < count % 4; ++filter, weights += depth) {
+        int32_t sum = 0;
+        for (int32_t i = 0; i < depth; ++i) {
+            sum += input[i] * weights[i];
+        }
+        sums[filter] = sum;
+    }
+}
+
+/* Copies the taps of a patch next to each other. */
+HARKEN_INLINE void harken_gather(const harken_window_t *window, const int8_t *patch, int8_t *to) {
+    for (int32_t row = 0; row < window->rows; ++row) {
+        for (int32_t column = 0; column < window->columns; ++column, to += window->channels) {
+            harken_memcpy(to, harken_tap(window, patch, row, column), (size_t)window->channels);
+        }
+    }
+}
+
+/* Weights [outputs][rows][columns][channels]. `gathered` holds a patch of more than one tap. */
+HARKEN_INLINE void harken_convolve(const harken_window_t *window, const int8_t *input,
+                                   int8_t *output, const harken_filters_t *filters, int32_t *sums,
+                                   int8_t *gathered) {
+    int32_t taps = window->rows * window->columns;
+    HARKEN_UNROLL(1)
+    for (int32_t y = 0; y < window->height; ++y) {
+        HARKEN_UNROLL(1)
+        for (int32_t x = 0; x < window->width; ++x, output += window->outputs) {
+            const int8_t *patch = harken_patch(window, input, y, x);
+            if (gathered) {
+                harken_gather(window, patch, gathered);
+                patch = gathered;
+            }
+            harken_dot_products(filters->weights, patch, taps * window->channels, sums,
+                                window->outputs);
+            harken_scale_channels(filters, sums, output, window->outputs);
+        }
+    }
+}
+
+/* The sum of each channel over a patch: weighted, unless `weights` is null. */
+HARKEN_INLINE void harken_sum_taps(const harken_window_t *window,
+                                   const int8_t *HARKEN_RESTRICT patch,
+                                   const int8_t *HARKEN_RESTRICT weights,
+                                   int32_t *HARKEN_RESTRICT sums) {
+    for (int32_t i = 0; i < window->channels; ++i) {
+        sums[i] = 0;
+    }
+    for (int32_t row = 0; row < window->rows; ++row) {
+        HARKEN_UNROLL(1)
+        for (int32_t column = 0; column < window->columns; ++column) {
+            const int8_t *tap = harken_tap(window, patch, row, column);
+            int32_t first = (row * window->columns + column) * window->channels;
+            for (int32_t i = 0; i < window->channels; ++i) {
+                sums[i] += weights ? tap[i] * weights[first + i] : tap[i];
+            }
+        }
+    }
+}
+
+/* Weights [rows][columns][channels]. */
+HARKEN_INLINE void harken_depthwise(const harken_window_t *window, const int8_t *input,
+                                    int8_t *output, const harken_filters_t *filters,
+                                    int32_t *sums) {
+    HARKEN_UNROLL(1)
+    for (int32_t y = 0; y < window->height; ++y) {
+        HARKEN_UNROLL(1)
+        for (int32_t x = 0; x < window->width; ++x, output += window->channels) {
+            harken_sum_taps(window, harken_patch(window, input, y, x), filters->weights, sums);
+            harken_scale_channels(filters, sums, output, window->channels);
+        }
+    }
+}
+
+/* `counts` has each pixel's divisor, or is null if that is always the number of taps. */
+HARKEN_INLINE void harken_average_pool(const harken_window_t *window, const int8_t *input,
+                                       int8_t *output, const int32_t *counts, int32_t *sums) {
+    HARKEN_UNROLL(1)
+    for (int32_t y = 0; y < window->height; ++y) {
+        HARKEN_UNROLL(1)
+        for (int32_t x = 0; x < window->width; ++x, output += window->channels) {
+            int32_t count = counts ? *counts++ : window->rows * window->columns;
+            harken_sum_taps(window, harken_patch(window, input, y, x), NULL, sums);
+            for (int32_t i = 0; i < window->channels; ++i) {
+                output[i] = (int8_t)((sums[i] + (sums[i] > 0 ? count / 2 : -(count / 2))) / count);
+            }
+        }
+    }
+}
+
+HARKEN_INLINE void harken_sum_pool(const harken_window_t *window, const int8_t *input,
+                                   int8_t *output, const harken_scale_t *scale, int32_t *sums) {
+    HARKEN_UNROLL(1)
+    for (int32_t y = 0; y < window->height; ++y) {
+        HARKEN_UNROLL(1)
+        for (int32_t x = 0; x < window->width; ++x, output += window->channels) {
+            harken_sum_taps(window, harken_patch(window, input, y, x), NULL, sums);
+            for (int32_t i = 0; i < window->channels; ++i) {
+                output[i] = harken_scaled(scale, sums[i]);
+            }
+        }
+    }
+}
+
+HARKEN_INLINE void harken_max_pool(const harken_window_t *window,
+                                   const int8_t *HARKEN_RESTRICT input,
+                                   int8_t *HARKEN_RESTRICT output) {
+    HARKEN_UNROLL(1)
+    for (int32_t y = 0; y < window->height; ++y) {
+        HARKEN_UNROLL(1)
+        for (int32_t x = 0; x < window->width; ++x, output += window->channels) {
+            const int8_t *patch = harken_patch(window, input, y, x);
+            for (int32_t i = 0; i < window->channels; ++i) {
+                int8_t highest = -128;
+                for (int32_t row = 0; row < window->rows; ++row) {
+                    for (int32_t column = 0; column < window->columns; ++column) {
+                        int8_t value = harken_tap(window, patch, row, column)[i];
+                        highest = value > highest ? value : highest;
+                    }
+                }
+                output[i] = highest;
+            }
+        }
+    }
+}
+
+#endif

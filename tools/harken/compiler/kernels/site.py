@@ -1,0 +1,120 @@
+"""The place in the generated file where one core's code for one layer goes."""
+
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from harken.compiler.graph import Array
+from harken.compiler.layers import Layer, Scaling, Sliding
+from harken.compiler.views import Buffer, Region, View
+from harken.csource import c_array
+
+
+def c_table(name: str, values: Array) -> str:
+    """A constant array of the values' type, aligned to a word."""
+    numbers = c_array(values.ravel().tolist())
+    return f"static const {values.dtype}_t {name}[] HARKEN_ALIGNED(4) = {numbers};"
+
+
+def as_words(*parts: Array) -> Array:
+    """The little-endian bytes of the arrays in turn, each padded with zeros to whole words."""
+    pieces = [np.ascontiguousarray(part).tobytes() for part in parts]
+    return np.frombuffer(b"".join(piece + bytes(-len(piece) % 4) for piece in pieces), np.int32)
+
+
+@dataclass
+class Site:
+    """A kernel chooser asks this for pointers, tables and memory, and returns C statements."""
+
+    name: str
+    """Unique to the layer, and a prefix for its symbols."""
+    constants: dict[Buffer, str]
+    shared_names: dict[str, str]
+    shared_prefix: str
+    work_address: int = 0
+    work_bytes: int = 0
+    definitions: list[str] = field(default_factory=list)
+
+    def pointer(self, view: View) -> str:
+        """An `int8_t *` to the view's first element. Every region starts on a word."""
+        if view.buffer.region is Region.CONSTANT:
+            return f"{self.constants[view.buffer]} + {view.offset}"
+        return f"{view.buffer.region.name.lower()} + {view.address}"
+
+    def table(self, role: str, values: Array) -> str:
+        """The name of a new constant array."""
+        self.definitions.append(c_table(f"{self.name}_{role}", values))
+        return f"{self.name}_{role}"
+
+    def struct(self, c_type: str, role: str, **members: object) -> str:
+        """The address of a new constant structure."""
+        text = ", ".join(f".{member} = {value}" for member, value in members.items())
+        body = textwrap.fill(text.replace(" = ", "\0"), 90).replace("\0", " = ")
+        name = f"{self.name}_{role}"
+        self.definitions.append(
+            f"static const {c_type} {name} = {{\n{textwrap.indent(body, '    ')}}};"
+        )
+        return f"&{name}"
+
+    def shared(self, definition: str) -> str:
+        """The name of a function that all layers with the same definition share.
+
+        Write `$name` in it for that name. This is how a specialised kernel is paid for once.
+        """
+        fresh = f"{self.shared_prefix}_{len(self.shared_names)}"
+        name = self.shared_names.setdefault(definition, fresh)
+        if name == fresh:
+            self.definitions.append(definition.replace("$name", name))
+        return name
+
+    def work(self, size: int) -> str:
+        """A `void *` to `size` more word-aligned bytes, which are this layer's while it runs."""
+        address = self.work_address + self.work_bytes
+        self.work_bytes += size + -size % 4
+        return f"(void *)(scratch + {address})"
+
+    def window(self, layer: Sliding) -> str:
+        """The address of the layer's harken_window_t."""
+        names = ("height", "width", "rows", "columns", "channels")
+        steps = ("y_step", "x_step", "row_step", "column_step")
+        return self.struct(
+            "harken_window_t",
+            "window",
+            **dict(zip(names, layer.patches.shape, strict=True)),
+            **dict(zip(steps, layer.patches.strides, strict=False)),
+            outputs=layer.output.shape[-1],
+        )
+
+    def scale(self, scaling: Scaling) -> str:
+        """The address of the harken_scale_t of a scaling that all channels share."""
+        return self.struct(
+            "harken_scale_t",
+            "scale",
+            bias=scaling.bias.item(),
+            multiplier=scaling.multiplier.item(),
+            shift=scaling.shift.item(),
+            zero_point=scaling.zero_point,
+        )
+
+    def loops(self, views: list[View], statement: Callable[..., str], inner_axes: int = 1) -> str:
+        """Loops over all but the last axes of views of one shape, about statement(*pointers)."""
+        outer = [(axis, size) for axis, size in enumerate(views[0].shape[:-inner_axes]) if size > 1]
+        pointers = [
+            self.pointer(view)
+            + "".join(
+                f" + i{axis} * {view.strides[axis]}" for axis, _ in outer if view.strides[axis]
+            )
+            for view in views
+        ]
+        text = statement(*pointers)
+        for axis, size in reversed(outer):
+            text = f"for (int32_t i{axis} = 0; i{axis} < {size}; ++i{axis}) {{\n" + (
+                textwrap.indent(text, "    ") + "\n}"
+            )
+        return text
+
+
+Chooser = Callable[[Layer, Site], str | None]
+"""C statements that do the layer's work. To decline: None, having asked the site for nothing."""

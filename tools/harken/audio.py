@@ -1,9 +1,12 @@
 """Audio files in any common format, as 16 kHz mono int16."""
 
+import math
 import os
 import wave
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -19,8 +22,13 @@ EXTENSIONS = frozenset(
 )
 # Left alone, FFmpeg spends longer searching a WAV's samples for other codecs than decoding them.
 _DEMUXER_OPTIONS = {"max_probe_packets": "1", "max_size": "16384"}
+_PIECES_PER_BLOCK = 64
 
 Samples = NDArray[np.int16]
+
+
+class TooLongError(HarkenError):
+    pass
 
 
 def to_pcm(samples: ArrayLike) -> Samples:
@@ -37,7 +45,7 @@ def to_pcm(samples: ArrayLike) -> Samples:
     return np.ascontiguousarray(array, np.int16)
 
 
-def _mix_down(planes: NDArray[np.float32]) -> Samples:
+def _mix_down(planes: NDArray[Any]) -> Samples:
     if len(planes) == 1:
         return to_pcm(planes[0])
     # A recorder with one microphone leaves the other channels empty: they must not halve the level.
@@ -52,23 +60,34 @@ def _decode(path: Path) -> Iterator[Samples]:
     ):
         if not container.streams.audio:
             raise HarkenError("it has no sound track")
-        resampler = av.AudioResampler("fltp", rate=SAMPLE_RATE, frame_size=SAMPLE_RATE)
-        for frame in container.decode(audio=0):
+        stream = container.streams.audio[0]
+        # Asking for what a clean file already is lets its samples pass untouched.
+        clean = stream.channels == 1 and stream.format and stream.format.name == "s16"
+        kind = "s16" if clean and stream.rate == SAMPLE_RATE else "fltp"
+        resampler = av.AudioResampler(kind, rate=SAMPLE_RATE)
+        for frame in chain(container.decode(stream), [None]):
             yield from (_mix_down(part.to_ndarray()) for part in resampler.resample(frame))
-        yield from (_mix_down(part.to_ndarray()) for part in resampler.resample(None))
 
 
 def blocks(path: str | os.PathLike[str]) -> Iterator[Samples]:
-    """The file a second at a time, so that any length takes the same memory."""
+    """The file some seconds at a time, so that any length takes the same memory."""
     try:
-        yield from _decode(Path(path))
+        pieces = _decode(Path(path))
+        while batch := list(islice(pieces, _PIECES_PER_BLOCK)):
+            yield np.concatenate(batch)
     except (av.FFmpegError, OSError, ValueError, HarkenError) as error:
         reason = getattr(error, "strerror", None) or error
         raise HarkenError(f"cannot read {path} as audio: {reason}") from error
 
 
-def read(path: str | os.PathLike[str]) -> Samples:
-    return np.concatenate([np.empty(0, np.int16), *blocks(path)])
+def read(path: str | os.PathLike[str], *, longest_seconds: float = math.inf) -> Samples:
+    parts, length = [np.empty(0, np.int16)], 0
+    for block in blocks(path):
+        parts.append(block)
+        length += len(block)
+        if length > longest_seconds * SAMPLE_RATE:
+            raise TooLongError(f"{path} is longer than {longest_seconds:g} s; cut it into clips")
+    return np.concatenate(parts)
 
 
 def write_wav(path: str | os.PathLike[str], samples: ArrayLike) -> None:

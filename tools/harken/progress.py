@@ -1,7 +1,7 @@
 """Progress and remarks. They go to standard error, which leaves standard output to results."""
 
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 import rich.progress
@@ -28,4 +28,4 @@ def track(items: Iterable[Item], description: str, *, total: float | None = None
 
 
 def status(text: str) -> AbstractContextManager[object]:
-    return console.status(Text(text))
+    return console.status(Text(text)) if console.is_terminal else nullcontext()

@@ -43,7 +43,7 @@ def _find(model: Location) -> Model:
         return _from_folder(path.parent)
     if path.is_file() and path.suffix.lower() == ".json":
         return _from_manifest(path)
-    # A folder of recordings called "alexa" must not hide the shipped model, but a damaged model must.
+    # A folder of recordings called "alexa" must not hide the shipped model; a damaged model must.
     is_model = any((path / file).exists() for file in (stored.INFO, stored.NETWORK))
     if name in shipped_models() and not is_model:
         return _from_folder(models_dir() / name)
@@ -51,8 +51,8 @@ def _find(model: Location) -> Model:
         return _from_folder(path)
     if path.exists() and is_bare_network(path):
         raise HarkenError(
-            f"{path} is only a network: it does not say which features it takes or what its outputs "
-            "mean. Name its model folder or its ESPHome manifest (.json)"
+            f"{path} is only a network: it does not say which features it takes or what its "
+            "outputs mean. Name its model folder or its ESPHome manifest (.json)"
         )
     raise HarkenError(
         f"{model} is not a model: name a model folder, an ESPHome manifest (.json) "

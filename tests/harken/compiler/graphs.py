@@ -139,7 +139,7 @@ class Maker:
         return self.emit(kind, [x], x.like((*shape, x.shape[-1])), **options)
 
     def reduce(self, x, kind, axes, keep=True):
-        shape = np.empty(x.shape).sum(tuple(axes), keepdims=keep).shape
+        shape = np.zeros(x.shape).sum(tuple(axes), keepdims=keep).shape
         gain = 4 if kind == "SUM" else self.pick(0.3, 1)
         same = kind == "REDUCE_MAX" or self.rarely()
         output = x.like(shape) if same else self.tensor(shape, x.scale * gain)
@@ -187,11 +187,11 @@ class Maker:
             else self.requantised(each, first)
             for each in parts
         ]
-        shape = np.concatenate([np.empty(each.shape) for each in parts], axis).shape
+        shape = np.concatenate([np.zeros(each.shape) for each in parts], axis).shape
         return self.emit("CONCATENATION", alike, first.like(shape), axis=axis)
 
     def split(self, x, axis, sizes):
-        parts = [x.like(np.empty(x.shape).take(range(size), axis).shape) for size in sizes]
+        parts = [x.like(np.zeros(x.shape).take(range(size), axis).shape) for size in sizes]
         if len(set(sizes)) == 1:
             kind, inputs = "SPLIT", [integers(axis), x]
         else:
@@ -259,7 +259,8 @@ def random_layer(m, x, in_time=True):
             skip = m.cut(x, 1, slice(first, first + branch.shape[1]))
             return m.binary(m.pick("ADD", "ADD", "SUB", "MUL"), branch, skip)
         case 13:
-            return m.unary(x, m.pick(*UNARY))
+            # TFLite Micro aborts if the terms of a softmax add up to 512.
+            return m.unary(x, m.pick(*UNARY[: None if x.shape[-1] < 512 else -1]))
         case 14:
             axis, step = m.between(1, 3), m.pick(1, 1, 2, -1 if in_time else 1)
             return m.cut(

@@ -78,7 +78,7 @@ class _Writer:
         result = []
         for core in CORES:
             site = Site(
-                f"{self.name}_layer_{number}",
+                f"{self.name}_data_{number}",
                 self.constants,
                 self.shared_names[core],
                 f"{self.name}_{core.name}_kernel",

@@ -7,8 +7,6 @@
 cmake_minimum_required(VERSION 3.20)
 project(harken_firmware LANGUAGES C)
 
-set(HARKEN_BOARD "" CACHE STRING "A folder in boards/")
-set(HARKEN_GENERATED "" CACHE PATH "A folder of sources that Harken generated")
 set(HARKEN_FIRMWARE "${CMAKE_CURRENT_SOURCE_DIR}")
 
 add_library(harken_runtime INTERFACE)

@@ -61,8 +61,11 @@ def build_library(
     sources: Sources, compiler: str = "zig", *, triple: str | None = None, flags: Sequence[str] = ()
 ) -> Path:
     """A shared library for this machine, or for a zig target such as "aarch64-macos"."""
-    is_windows = "windows" in triple if triple else sys.platform == "win32"
     command = [*library_command(compiler, triple), *flags]
+    is_windows = "windows" in triple if triple else sys.platform == "win32"
+    if is_windows and compiler == "zig":
+        sources = sources | harness("windows.c")
+        command += ["-nostdlib", "-rtlib=compiler-rt"]
     return build(sources, command, "program.dll" if is_windows else "program.so")
 
 

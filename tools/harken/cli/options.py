@@ -42,6 +42,7 @@ then = click.option(
 gate = click.option(
     "--gate", is_flag=True, help="Save power: compute only while the room is not quiet."
 )
+device = click.option("--device", help="The microphone's number, or part of its name.")
 
 
 def print_json(value: object) -> None:

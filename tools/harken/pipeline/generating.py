@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from harken import frontend
 from harken.audio import SAMPLE_RATE
 from harken.csource import Sources, render
 from harken.errors import HarkenError
@@ -71,9 +72,6 @@ def _check_outputs(model: "Model", network: "GeneratedNetwork") -> None:
 
 def generate(model: "Model", parts: Sequence["Model"], name: str) -> Generated:
     """`parts` are the model itself and, if it has one, the model that listens after it."""
-    from harken import frontend
-    from harken.phonetics import decoder
-
     front_end = model.info.front_end
     sources = frontend.generate(front_end, name)
     loads_phrases = bool(model.info.decoder) and len(parts) == 1
@@ -83,6 +81,8 @@ def generate(model: "Model", parts: Sequence["Model"], name: str) -> Generated:
         _check_outputs(part, network)
         sources |= network.sources
         if part.info.decoder:
+            from harken.phonetics import decoder
+
             sources |= decoder.generate(part.info.decoder, prefix)
         steps.append(network.step_frames * front_end.step)
         label_count = MAX_PHRASES if loads_phrases else len(part.info.labels)

@@ -81,6 +81,10 @@ class Model:
     def labels(self) -> list[str]:
         return [label for part in self.parts for label in part.info.labels]
 
+    @property
+    def keywords(self) -> list[str]:
+        return [label for part in self.parts for label in part.info.keywords]
+
     def threshold_bytes(self, threshold: float | None = None) -> list[int]:
         """Per label, as the C detector takes them; `threshold` replaces every keyword's own."""
         if threshold is not None and not 0 <= threshold <= 1:

@@ -1,0 +1,1 @@
+"""Float against int8 against firmware, stage by stage."""

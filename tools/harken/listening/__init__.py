@@ -1,0 +1,1 @@
+"""Audio as it arrives, from files or this computer's microphone."""

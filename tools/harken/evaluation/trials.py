@@ -53,8 +53,8 @@ def _as_loud_as(sound: Samples, reference: Samples, decibels: float = 0) -> NDAr
     return sound * np.sqrt(ratio) * 10 ** (decibels / 20)
 
 
-def _to_pcm(mixture: NDArray[np.float64]) -> Samples:
-    """Turned down if need be, rather than clipped."""
+def without_clipping(mixture: NDArray[np.float64]) -> Samples:
+    """From floats on the scale of int16, turned down if need be."""
     return audio.to_pcm(mixture / max(FULL_SCALE, np.abs(mixture).max()))
 
 
@@ -78,7 +78,7 @@ def trials(
             sound = audio.read(noise[rng.integers(len(noise))])
             stretch = np.resize(np.roll(sound, rng.integers(len(sound) + 1)), len(mixture))
             mixture += _as_loud_as(stretch, samples, -NOISE_DB)
-        yield Trial(label, _to_pcm(mixture), end / SAMPLE_RATE)
+        yield Trial(label, without_clipping(mixture), end / SAMPLE_RATE)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harken.audio import find_audio
-from harken_training.corpora.cache import decode
+from harken_training.bank import AudioBank
 from harken_training.corpora.transcripts import Transcripts
 
 
@@ -27,7 +27,8 @@ def load(folder: Path) -> list[Utterance]:
     # Corpora often hold one recording in two formats.
     unique = {path.parent / path.name.partition(".")[0]: path for path in find_audio([folder])}
     paths = [path for path in unique.values() if not transcripts.is_reserved(path)]
+    views = AudioBank.from_files(paths, f"Decoding {folder.name}").views()
     return [
         Utterance(path, *transcripts.speaker_and_text(path), samples)
-        for path, samples in zip(paths, decode(paths, folder.name), strict=True)
+        for path, samples in zip(paths, views, strict=True)
     ]

@@ -1,7 +1,7 @@
 """A model that can be run."""
 
 import zlib
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from harken.audio import to_pcm
 from harken.csource import Sources, render
 from harken.errors import HarkenError
-from harken.model.info import MAX_LABELS, ModelInfo
+from harken.model.info import MAX_LABELS, ModelInfo, Source
 from harken.paths import PACKAGE_DIR, cached_folder
 from harken.pipeline import clips
 from harken.pipeline.generating import Generated, generate
@@ -85,18 +85,27 @@ class Model:
     def keywords(self) -> list[str]:
         return [label for part in self.parts for label in part.info.keywords]
 
-    def threshold_bytes(self, threshold: float | None = None) -> list[int]:
-        """Per label, as the C detector takes them; `threshold` replaces every keyword's own."""
-        if threshold is not None and not 0 <= threshold <= 1:
-            raise HarkenError(f"a threshold is from 0 to 1, not {threshold}")
-        values = []
-        for part in self.parts:
-            detector = part.info.detector
-            chosen = detector if threshold is None else detector.with_threshold(threshold)
-            values += chosen.threshold_bytes(part.info.labels)
-        return values
+    @property
+    def credits(self) -> list[Source]:
+        """The corpora and voices behind the weights."""
+        return list(dict.fromkeys(source for part in self.parts for source in part.info.sources))
 
-    @cached_property
+    def with_threshold(self, threshold: float | None) -> "Model":
+        """With one threshold for every keyword; None keeps their own."""
+        if threshold is None:
+            return self
+        if not 0 <= threshold <= 1:
+            raise HarkenError(f"a threshold is from 0 to 1, not {threshold}")
+        detector = self.info.detector.with_threshold(threshold)
+        info = msgspec.structs.replace(self.info, detector=detector)
+        return replace(self, info=info, then=self.then and self.then.with_threshold(threshold))
+
+    def threshold_bytes(self) -> list[int]:
+        """Per label, as the C detector takes them."""
+        infos = [part.info for part in self.parts]
+        return [byte for info in infos for byte in info.detector.threshold_bytes(info.labels)]
+
+    @property
     def _identity(self) -> list[bytes]:
         """Everything that decides the events."""
         settings = [
@@ -108,7 +117,8 @@ class Model:
 
     @property
     def fingerprint(self) -> int:
-        return zlib.crc32(b"".join(self._identity))
+        """The same for any thresholds, since a board's can change as it runs."""
+        return zlib.crc32(b"".join(self.with_threshold(0)._identity))
 
     @cached_property
     def network(self) -> "Network":
@@ -155,7 +165,7 @@ class Model:
         session = self.program(on, compiler).start(profile)
         listener = Listener(session, self.labels, self.info.front_end.step)
         if threshold is not None:
-            listener.set_thresholds(self.threshold_bytes(threshold))
+            listener.set_thresholds(self.with_threshold(threshold).threshold_bytes())
         return listener
 
     def detect(

@@ -1,0 +1,1 @@
+"""Sources and files for somebody else's build."""

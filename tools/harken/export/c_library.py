@@ -1,0 +1,35 @@
+"""One folder of C that is also a CMake, Zephyr, ESP-IDF and PlatformIO library."""
+
+from pathlib import Path
+
+from harken.compiler import Network
+from harken.csource import Sources
+from harken.export.bundle import filled, library_sources, origins, write
+from harken.pipeline import Model
+
+
+def _with_build_files(name: str, sources: Sources) -> Sources:
+    units = sorted(file for file in sources if file.endswith(".c"))
+    files = ("CMakeLists.txt", "idf_component.yml", "library.json")
+    zephyr = ("module.yml", "Kconfig")
+    return {
+        **sources,
+        **{file: filled(f"{file}.j2", name, units=units) for file in files},
+        **{f"zephyr/{file}": filled(f"{file}.j2", name) for file in zephyr},
+    }
+
+
+def export(model: Model, folder: Path, name: str, *, monitor: bool = False) -> None:
+    """`monitor` adds the wire protocol."""
+    files = _with_build_files(name, library_sources(name, model.sources(name), monitor=monitor))
+    files["examples/i2s_dma.c"] = filled("i2s_dma.c.j2", name)
+    files["README.md"] = filled("README.c.md.j2", name, monitor=monitor)
+    write(folder, files | origins(model.credits))
+
+
+def export_network(network: Network, folder: Path, name: str, *, stream: bool = True) -> None:
+    """The network alone, for a project that has its own features."""
+    generated = network.generate(name, stream)
+    files = _with_build_files(name, library_sources(name, generated.sources))
+    files["README.md"] = filled("README.network.md.j2", name, network=network, generated=generated)
+    write(folder, files)

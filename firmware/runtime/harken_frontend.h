@@ -10,42 +10,26 @@
 #include "harken_frontend_fft.h"
 #include "harken_frontend_window.h"
 
-typedef struct {
-    int window, step;
-    int padded_window; /* rounded up to a multiple of 8: the length of the samples and the table */
-    int size;          /* complex points: half the FFT's length */
-    const int16_t *window_q16;
-    const harken_factor_t *twiddles, *mirror_factors;
-    harken_filterbank_t filterbank;
-    int32_t level_offset;
-    harken_feature_map_t map;
-} harken_frontend_plan_t;
-
-/* Copies forwards, so `to` may overlap `from` from below by 8 samples or more. Small C libraries
- * copy a byte at a time, which would cost a tenth of the frame. */
-HARKEN_INLINE void harken_copy_samples(int16_t *to, const int16_t *from, size_t count) {
-    for (size_t i = 0; i < count / 8; i++, to += 8, from += 8) {
-#if HARKEN_ARCH_MVE
-        vst1q_s16(to, vld1q_s16(from));
-#elif HARKEN_ARCH_DSP
-        HARKEN_UNROLL(4)
-        for (int at = 0; at < 8; at += 2) {
-            harken_store32(to + at, harken_load32(from + at));
-        }
-#else
-        int16_t eight[8];
-        HARKEN_UNROLL(8)
-        for (int at = 0; at < 8; at++) {
-            eight[at] = from[at];
-        }
-        HARKEN_UNROLL(8)
-        for (int at = 0; at < 8; at++) {
-            to[at] = eight[at];
-        }
-#endif
+#ifndef HARKEN_TUNED_COPY_FOURS
+/* Copies a positive number of groups of four words, forwards. */
+HARKEN_INLINE void harken_copy_fours(harken_word_t *to, const harken_word_t *from, size_t fours) {
+    for (; fours; fours--, to += 4, from += 4) {
+        const int32_t a = from[0], b = from[1], c = from[2], d = from[3];
+        to[0] = a, to[1] = b, to[2] = c, to[3] = d;
     }
-    for (size_t i = 0; i < count % 8; i++) {
-        to[i] = from[i];
+}
+#endif
+
+/* `to` may overlap `from` from below. Small C libraries copy a byte at a time, which would cost a
+ * quarter as much as the rest of the frame. */
+HARKEN_INLINE void harken_copy_samples(int16_t *to, const int16_t *from, size_t count) {
+    size_t done = 0;
+    if (count >= 8 && ((uintptr_t)to | (uintptr_t)from) % 4 == 0) {
+        harken_copy_fours((void *)to, (const void *)from, count / 8);
+        done = count & ~(size_t)7;
+    }
+    for (; done < count; done++) {
+        to[done] = from[done];
     }
 }
 
@@ -109,16 +93,10 @@ HARKEN_INLINE const harken_word_t *harken_frontend_levels(const harken_frontend_
                                                           harken_scaling_t scaling,
                                                           harken_complex_t *scratch) {
     harken_word_t *const levels = (const void *)power == scratch ? scratch + plan->size : scratch;
-    const int32_t gain_q8 = harken_log2_q8((uint32_t)scaling.gain, plan->map.log_table);
-    harken_mel_levels(&plan->filterbank, power, plan->map.log_table,
-                      plan->level_offset - 2 * gain_q8, levels);
+    const int32_t gain_q8 = harken_log2_q8((uint32_t)scaling.gain, plan->log_table);
+    harken_mel_levels(&plan->filterbank, power, plan->log_table, plan->level_offset - 2 * gain_q8,
+                      levels);
     return levels;
-}
-
-HARKEN_INLINE void harken_frontend_features(const harken_frontend_plan_t *plan,
-                                            const harken_word_t *levels, int32_t *averages_q8,
-                                            int8_t *features) {
-    harken_map_levels(&plan->map, plan->filterbank.bands, levels, averages_q8, features);
 }
 
 #endif

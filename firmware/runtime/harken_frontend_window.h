@@ -2,61 +2,36 @@
 #ifndef HARKEN_FRONTEND_WINDOW_H
 #define HARKEN_FRONTEND_WINDOW_H
 
-#include "harken_frontend_complex.h"
-#include "harken_frontend_state.h"
+#include "harken_frontend_fft.h"
 
-/* (sample - mean) * gain fits int16 for every sample of the frame. */
-typedef struct {
-    int32_t mean, gain;
-} harken_scaling_t;
-
-/* `samples` is word-aligned and `count` is even. */
-HARKEN_INLINE harken_extent_t harken_extent_of(const int16_t *samples, int count) {
-    harken_extent_t extent;
-#if HARKEN_ARCH_MVE
-    int16x8_t low = vdupq_n_s16(samples[0]), high = low;
-    extent.sum = 0;
-    HARKEN_UNROLL(4)
-    for (int i = 0; i < count / 8; i++, samples += 8) {
-        const int16x8_t eight = vld1q_s16(samples);
-        low = vminq_s16(low, eight);
-        high = vmaxq_s16(high, eight);
-        extent.sum = vaddvaq_s16(extent.sum, eight);
-    }
-    extent.low = vminvq_s16(INT16_MAX, low);
-    extent.high = vmaxvq_s16(INT16_MIN, high);
-    for (int i = 0; i < count % 8; i++) {
-        extent.sum += samples[i];
-        extent.low = (int16_t)harken_min(extent.low, samples[i]);
-        extent.high = (int16_t)harken_max(extent.high, samples[i]);
-    }
-#elif HARKEN_ARCH_DSP
-    const harken_word_t *pairs = (const harken_word_t *)(const void *)samples;
-    int32_t low = pairs[0], high = low, sum = 0;
-    HARKEN_UNROLL(8)
-    for (int i = 0; i < count / 2; i++) {
-        int32_t unused;
-        __asm__("ssub16 %2, %3, %0\n sel %0, %0, %3\n ssub16 %2, %3, %1\n sel %1, %3, %1"
-                : "+&r"(low), "+&r"(high), "=&r"(unused)
-                : "r"(pairs[i])
-                : "cc");
-        sum = harken_smlad(pairs[i], 0x00010001, sum);
-    }
-    extent.sum = sum;
-    extent.low = (int16_t)harken_min((int16_t)low, low >> 16);
-    extent.high = (int16_t)harken_max((int16_t)high, high >> 16);
-#else
-    int32_t low = samples[0], high = low, sum = 0;
+/* The extent of `samples` and of `extent` together. */
+HARKEN_INLINE harken_extent_t harken_extent_with(harken_extent_t extent, const int16_t *samples,
+                                                 int count) {
+    int32_t low = extent.low, high = extent.high;
     for (int i = 0; i < count; i++) {
-        sum += samples[i];
+        extent.sum += samples[i];
         low = harken_min(low, samples[i]);
         high = harken_max(high, samples[i]);
     }
-    extent.sum = sum;
     extent.low = (int16_t)low;
     extent.high = (int16_t)high;
-#endif
     return extent;
+}
+
+#ifndef HARKEN_TUNED_EXTENT_OF_EIGHTS
+/* `samples` is word-aligned and `count` is a positive multiple of 8. */
+HARKEN_INLINE harken_extent_t harken_extent_of_eights(const int16_t *samples, int count) {
+    const harken_extent_t start = {0, samples[0], samples[0]};
+    return harken_extent_with(start, samples, count);
+}
+#endif
+
+HARKEN_INLINE harken_extent_t harken_extent_of(const int16_t *samples, int count) {
+    harken_extent_t extent = {0, samples[0], samples[0]};
+    if (count >= 8) {
+        extent = harken_extent_of_eights(samples, count & ~7);
+    }
+    return harken_extent_with(extent, samples + (count & ~7), count & 7);
 }
 
 HARKEN_INLINE harken_extent_t harken_extent_join(harken_extent_t a, harken_extent_t b) {
@@ -78,39 +53,19 @@ HARKEN_INLINE harken_scaling_t harken_scaling_for(harken_extent_t extent, int co
     return scaling;
 }
 
-/* Packs each two windowed samples into one complex value. `count` is a multiple of 8, and
- * `window_q16` is word-aligned and under a half. */
+#ifndef HARKEN_TUNED_APPLY_WINDOW
+/* Packs each two windowed samples into one complex value. `count` is a multiple of 8, the arrays
+ * are word-aligned, and the window is under a half. */
 HARKEN_INLINE void harken_apply_window(const int16_t *HARKEN_RESTRICT samples,
                                        const int16_t *HARKEN_RESTRICT window_q16, int count,
                                        harken_scaling_t scaling,
                                        harken_complex_t *HARKEN_RESTRICT out) {
-    const int32_t gain = scaling.gain, offset = -scaling.mean * gain;
-#if HARKEN_ARCH_MVE
-    const int16x8_t gains = vdupq_n_s16((int16_t)gain);
-    HARKEN_UNROLL(4)
-    for (int i = 0; i < count; i += 8) {
-        const int16x8_t scaled = vmlasq_n_s16(vld1q_s16(samples + i), gains, (int16_t)offset);
-        harken_store_four(out + i / 2, vrmulhq_s16(scaled, vld1q_s16(window_q16 + i)));
-    }
-#elif HARKEN_ARCH_DSP
-    const harken_word_t *pairs = (const harken_word_t *)(const void *)samples;
-    const harken_word_t *weights = (const harken_word_t *)(const void *)window_q16;
-    HARKEN_UNROLL(4)
     for (int i = 0; i < count / 2; i++) {
-        const int32_t even = harken_smlabb(pairs[i], gain, offset);
-        const int32_t odd = harken_smlatb(pairs[i], gain, offset);
-        out[i] = harken_complex_round(harken_smlabb(even, weights[i], HARKEN_HALF_Q16),
-                                      harken_smlabt(odd, weights[i], HARKEN_HALF_Q16));
+        const int32_t even = (samples[2 * i] - scaling.mean) * scaling.gain;
+        const int32_t odd = (samples[2 * i + 1] - scaling.mean) * scaling.gain;
+        out[i] = harken_complex_round(even * window_q16[2 * i], odd * window_q16[2 * i + 1]);
     }
-#else
-    for (int i = 0; i < count / 2; i++) {
-        /* The cast changes only samples past the frame's end, whose weight is 0. */
-        const int32_t even = (int16_t)(samples[2 * i] * gain + offset);
-        const int32_t odd = (int16_t)(samples[2 * i + 1] * gain + offset);
-        out[i] = harken_complex_round(even * window_q16[2 * i] + HARKEN_HALF_Q16,
-                                      odd * window_q16[2 * i + 1] + HARKEN_HALF_Q16);
-    }
-#endif
 }
+#endif
 
 #endif

@@ -4,6 +4,7 @@ from harken.frontend import reference
 from harken.frontend.codegen import generate
 from harken.frontend.runner import features, program_sources
 from harken.frontend.settings import LOG_MEL, MICRO, FrontEndSettings, micro
+from harken.frontend.stft import spectrogram
 
 __all__ = [
     "LOG_MEL",
@@ -14,4 +15,5 @@ __all__ = [
     "micro",
     "program_sources",
     "reference",
+    "spectrogram",
 ]

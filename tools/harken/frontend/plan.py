@@ -13,6 +13,8 @@ from harken.frontend.settings import FrontEndSettings
 Integers = NDArray[np.int64]
 
 WEIGHT_BITS = 12
+LOG_OCTAVES = 31
+"""The C takes the logarithm of a value over 2^31."""
 LEVELS_PER_DECIBEL = 256 / (10 * math.log10(2))
 LEVEL_ZERO_POWER = (definition.AMPLITUDE_STEP / 2) ** 2
 """The power whose level is 0, in the units of a plain DFT."""
@@ -37,7 +39,7 @@ class Plan:
 def make_plan(settings: FrontEndSettings) -> Plan:
     size = settings.fft_size // 2
     scale = window_scale(settings)
-    turns = np.outer([1, 2, 3], np.arange(size // 4)).ravel() / size
+    turns = np.outer(np.arange(size // 4), [1, 2, 3]).ravel() / size
     mirror_turns = np.arange(1, size // 2 + 1) / settings.fft_size
 
     used = np.flatnonzero(definition.filterbank(settings)[1:size].any(axis=1)) + 1
@@ -52,7 +54,7 @@ def make_plan(settings: FrontEndSettings) -> Plan:
         first_bin=int(used[0]),
         run_lengths=np.bincount(runs.astype(int), minlength=settings.bands + 1),
         weights=_round(rises * 2**WEIGHT_BITS),
-        level_offset=round(-256 * math.log2(power_gain * LEVEL_ZERO_POWER)),
+        level_offset=round(-256 * (math.log2(power_gain * LEVEL_ZERO_POWER) + LOG_OCTAVES)),
         log_table=_round(256 * np.log2(1 + np.arange(256) / 256)),
         map_tables=_map_tables(settings),
         map_numbers=_map_numbers(settings),
@@ -107,7 +109,7 @@ def _map_numbers(settings: FrontEndSettings) -> dict[str, int]:
         numbers["remainder_q14"] = round(definition.REMAINDER * 2**14)
     if settings.pcan:
         strength_q10 = round(definition.PCAN_STRENGTH * 2**10)
-        unit_octaves = math.log2(definition.AMPLITUDE_STEP / 2**8)
+        unit_octaves = math.log2(definition.AMPLITUDE_STEP / 2**8) + LOG_OCTAVES
         origin = unit_octaves * (1 - strength_q10 / 2**10) - _PCAN_FIRST_OCTAVE
         numbers["pcan_offset_q8"] = round(definition.PCAN_OFFSET / definition.AMPLITUDE_STEP * 2**8)
         numbers["pcan_strength_q10"] = strength_q10

@@ -13,8 +13,9 @@ from harken.frontend.settings import FrontEndSettings
 from harken.toolchain import Program
 
 
-def program_sources(settings: FrontEndSettings, main: str = "features_program.c") -> Sources:
+def program_sources(settings: FrontEndSettings) -> Sources:
     """The front end as a program from int16 samples to int8 features."""
+    main = "features_program.c"
     text = files("harken.frontend").joinpath("templates", main).read_text(encoding="utf-8")
     return {**generate(settings, "mel"), main: text}
 

@@ -36,9 +36,16 @@
 #endif
 
 #define HARKEN_INLINE static inline __attribute__((always_inline, unused))
-#define HARKEN_NOINLINE static __attribute__((noinline, unused))
 #define HARKEN_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define HARKEN_RESTRICT __restrict__
+
+/* GCC 12 can take a strided store for one through a null pointer, conclude that the function does
+ * nothing, and drop the calls to it. With noipa it draws no conclusions. */
+#if __GNUC__ >= 8 && !defined(__clang__)
+#define HARKEN_NOINLINE static __attribute__((noipa, unused))
+#else
+#define HARKEN_NOINLINE static __attribute__((noinline, unused))
+#endif
 
 /* Put before a loop: unroll it `count` times, or not at all if `count` is 1. */
 #define HARKEN_PRAGMA(text) _Pragma(#text)

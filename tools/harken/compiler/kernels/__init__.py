@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from harken.compiler.kernels import plain
+from harken.compiler.kernels import dsp, mve, plain, v6m
 from harken.compiler.kernels.site import Chooser
 
 
@@ -15,4 +15,9 @@ class Core:
     choose: Chooser
 
 
-CORES = (Core("plain", "1", "harken_kernel.h", plain.choose),)
+CORES = (
+    Core("mve", "HARKEN_ARCH_MVE", "harken_kernel_mve.h", mve.choose),
+    Core("dsp", "HARKEN_ARCH_DSP", "harken_kernel_dsp.h", dsp.choose),
+    Core("v6m", "HARKEN_ARCH_V6M", "harken_kernel_v6m.h", v6m.choose),
+    Core("plain", "1", "harken_kernel.h", plain.choose),
+)

@@ -1,0 +1,45 @@
+/* Kernels for Cortex-M0+. harken/compiler/kernels/v6m.py packs their constants.
+ *
+ * For each pixel, one kernel leaves the int32 sums in the work area and another scales them. */
+#ifndef HARKEN_KERNEL_V6M_H
+#define HARKEN_KERNEL_V6M_H
+
+#include "harken_kernel_assembly.h"
+#include "harken_kernel_sliding.h"
+
+#if HARKEN_ARCH_V6M
+#include "harken_kernel_v6m_sums.h"
+
+/* Lays out a patch for HARKEN_V6M_PAIRS. A run of odd length takes one byte more with it. */
+HARKEN_INLINE void harken_v6m_gather_pairs(const harken_window_t *window, const int8_t *patch,
+                                           int32_t *to) {
+    for (int32_t row = 0; row < window->rows; ++row) {
+        for (int32_t column = 0; column < window->columns; ++column) {
+            const int8_t *from = harken_tap(window, patch, row, column);
+            HARKEN_UNROLL(4)
+            for (int32_t i = 0; i < window->channels; i += 2) {
+                *to++ = from[i] + from[i + 1] * 65536;
+            }
+        }
+    }
+}
+
+/* Lays out a patch for HARKEN_V6M_BYTES. */
+HARKEN_INLINE void harken_v6m_gather_bytes(const harken_window_t *window, const int8_t *patch,
+                                           int32_t *work) {
+    uint8_t *to = (uint8_t *)(work + 1);
+    int32_t sum = 0;
+    for (int32_t row = 0; row < window->rows; ++row) {
+        for (int32_t column = 0; column < window->columns; ++column) {
+            const int8_t *from = harken_tap(window, patch, row, column);
+            HARKEN_UNROLL(4)
+            for (int32_t i = 0; i < window->channels; ++i) {
+                sum += *to++ = (uint8_t)from[i] ^ 0x80;
+            }
+        }
+    }
+    *work = -128 * sum;
+}
+#endif
+
+#endif

@@ -1,0 +1,166 @@
+"""Helium (Cortex-M55): the headers harken_kernel_mve_*.h give each kernel's order of constants."""
+
+from functools import singledispatch
+
+import numpy as np
+
+from harken.compiler import layers
+from harken.compiler.graph import Array
+from harken.compiler.kernels.assembly import (
+    average_scaling,
+    kernel,
+    padded,
+    rounding,
+    sums_fit,
+    tap_settings,
+    within_reach,
+)
+from harken.compiler.kernels.site import Site
+
+_VECTOR = 16
+_LANES = np.arange(_VECTOR).reshape(4, 4).T[[0, 2, 1, 3]]
+"""The channels in each of a depthwise kernel's four vectors of sums."""
+
+
+@singledispatch
+def choose(layer: layers.Layer, site: Site) -> str | None:
+    return None
+
+
+def _channel_constants(scaling: layers.Scaling, count: int, multiple: int) -> list[Array]:
+    """Biases, multipliers and left shifts."""
+    parts = scaling.bias, scaling.multiplier, -scaling.shift.astype(np.int8)
+    return [padded(np.broadcast_to(part, count), multiple) for part in parts]
+
+
+def _table(site: Site, parts: list[Array]) -> str:
+    data = b"".join(part.tobytes() for part in parts)
+    return site.table("constants", np.frombuffer(data + bytes(-len(data) % 4), np.int32))
+
+
+def _lines(
+    layer: layers.Sliding, site: Site, code: str, arguments: str, settings: dict[str, int]
+) -> str:
+    width = layer.patches.shape[1]
+    line = {"width": width, "x_step": layer.patches.strides[1] if width > 1 else 0}
+    name = kernel(site, code, **line, **tap_settings(layer), **settings)
+    views = [layer.patches.axes([0, 1]), layer.output.axes([0, 1])]
+    return site.loops(views, lambda source, to: f"{name}({source}, {to}, {arguments});")
+
+
+@choose.register
+def _convolution(layer: layers.Convolution, site: Site) -> str | None:
+    settings = rounding(layer.scaling)
+    if not settings or not within_reach(layer):
+        return None
+    count, depth = layer.weights.shape
+    bias, multiplier, shift = _channel_constants(layer.scaling, count, 4)
+    parts = []
+    for first in range(0, count, 4):
+        four = slice(first, first + 4)
+        turns = np.split(layer.weights[four], range(_VECTOR, depth, _VECTOR), axis=1)
+        parts += [bias[four], *turns, multiplier[four], shift[four]]
+    work = site.work(depth + _VECTOR) if depth > layer.patches.shape[-1] else "NULL"
+    arguments = f"{_table(site, parts)}, {work}"
+    return _lines(layer, site, "HARKEN_MVE_CONVOLVE", arguments, settings | {"outputs": count})
+
+
+def _sum_channels(
+    layer: layers.Sliding, site: Site, scaling: layers.Scaling, weights: Array | None = None
+) -> str | None:
+    _, _, rows, columns, channels = layer.patches.shape
+    settings = rounding(scaling)
+    if not settings or not within_reach(layer):
+        return None
+    if not sums_fit(scaling, 127 * rows * columns, 31):  # the kernel saturates where C would wrap
+        return None
+    bias, multiplier, shift = _channel_constants(scaling, channels, _VECTOR)
+    parts = []
+    for first in range(0, channels, _VECTOR):
+        parts.append(bias[first + _LANES])
+        if weights is not None:
+            parts.append(padded(weights[:, first : first + _VECTOR], _VECTOR))
+        parts += [values[lanes] for lanes in first + _LANES for values in (multiplier, shift)]
+    settings |= {"weighted": weights is not None}
+    return _lines(layer, site, "HARKEN_MVE_DEPTHWISE", f"{_table(site, parts)}, NULL", settings)
+
+
+@choose.register
+def _depthwise(layer: layers.Depthwise, site: Site) -> str | None:
+    if layer.weights.min() == -128:
+        return None
+    return _sum_channels(layer, site, layer.scaling, layer.weights)
+
+
+@choose.register
+def _sum_pool(layer: layers.SumPool, site: Site) -> str | None:
+    return _sum_channels(layer, site, layer.scaling)
+
+
+@choose.register
+def _average_pool(layer: layers.AveragePool, site: Site) -> str | None:
+    scaling = average_scaling(layer)
+    return _sum_channels(layer, site, scaling) if scaling else None
+
+
+@choose.register
+def _max_pool(layer: layers.MaxPool, site: Site) -> str | None:
+    if not within_reach(layer):
+        return None
+    return _lines(layer, site, "HARKEN_MVE_MAX_POOL", "NULL, NULL", {})
+
+
+def _binary(
+    layer: layers.Binary, site: Site, code: str, role: str, pair: tuple[int, int], **settings: int
+) -> str | None:
+    """`pair` is a setting of each operand. The kernels broadcast only their second."""
+    operands = sorted(zip((layer.a, layer.b), pair, strict=True), key=lambda x: -x[0].strides[-1])
+    (a, of_a), (b, of_b) = operands
+    if not a.strides[-1]:
+        return None
+    settings |= {f"a_{role}": of_a, f"b_{role}": of_b}
+    name = kernel(site, code, count=a.shape[-1], broadcast=not b.strides[-1], **settings)
+    return site.loops([a, layer.output, b], lambda *ends: f"{name}({', '.join(ends)}, NULL);")
+
+
+@choose.register
+def _linear_add(layer: layers.LinearAdd, site: Site) -> str | None:
+    settings = {"offset": layer.offset, "shift": layer.shift}
+    return _binary(layer, site, "HARKEN_MVE_LINEAR_ADD", "factor", layer.factors, **settings)
+
+
+@choose.register
+def _multiply(layer: layers.Multiply, site: Site) -> str | None:
+    scaling, settings = layer.scaling, rounding(layer.scaling)
+    if not settings or scaling.bias.any():
+        return None
+    settings |= {"multiplier": scaling.multiplier.item(), "shift": scaling.shift.item()}
+    return _binary(layer, site, "HARKEN_MVE_PRODUCT", "zero", layer.zero_points, **settings)
+
+
+@choose.register
+def _lookup(layer: layers.Lookup, site: Site) -> str | None:
+    if layer.output.size < 4:
+        return None
+    ends = f"{site.pointer(layer.source)}, {site.pointer(layer.output)}"
+    return f"harken_mve_look_up({site.table('table', layer.table)}, {ends}, {layer.output.size});"
+
+
+@choose.register
+def _copy(layer: layers.Copy, site: Site) -> str | None:
+    if (layer.source.strides[-1], layer.output.strides[-1]) != (1, 1):
+        return None
+    count = layer.output.shape[-1]
+    views = [layer.source, layer.output]
+    return site.loops(views, lambda source, to: f"harken_mve_copy({source}, {to}, {count});")
+
+
+@choose.register
+def _shift(layer: layers.Shift, site: Site) -> str:
+    ends = f"{site.pointer(layer.source)}, {site.pointer(layer.output)}"
+    return f"harken_mve_copy({ends}, {layer.output.size});"
+
+
+@choose.register
+def _fill(layer: layers.Fill, site: Site) -> str:
+    return f"harken_mve_fill({layer.value}, {site.pointer(layer.output)}, {layer.output.size});"

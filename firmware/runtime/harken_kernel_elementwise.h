@@ -51,6 +51,7 @@ typedef struct {
 HARKEN_INLINE void harken_multiply(const harken_multiply_t *multiply, const int8_t *a,
                                    int32_t a_step, const int8_t *b, int32_t b_step,
                                    int8_t *HARKEN_RESTRICT output, int32_t count) {
+    HARKEN_SCALAR_UNROLL(4)
     for (int32_t i = 0; i < count; ++i) {
         int32_t product = (a[i * a_step] - multiply->a_zero) * (b[i * b_step] - multiply->b_zero);
         output[i] = harken_scaled(multiply->scale, product);
@@ -59,6 +60,7 @@ HARKEN_INLINE void harken_multiply(const harken_multiply_t *multiply, const int8
 
 HARKEN_INLINE void harken_look_up(const int8_t *table, const int8_t *input,
                                   int8_t *HARKEN_RESTRICT output, int32_t count) {
+    HARKEN_SCALAR_UNROLL(4)
     for (int32_t i = 0; i < count; ++i) {
         output[i] = table[(uint8_t)input[i]];
     }

@@ -4,6 +4,13 @@
 
 #include "harken_arch.h"
 
+/* Before a loop that a host vectorises, and a microcontroller does best to unroll. */
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' || defined(__riscv)
+#define HARKEN_SCALAR_UNROLL(count) HARKEN_UNROLL(count)
+#else
+#define HARKEN_SCALAR_UNROLL(count)
+#endif
+
 /* (sum + bias) * multiplier / 2^31 / 2^shift + zero_point. */
 typedef struct {
     int32_t bias, multiplier, shift, zero_point;
@@ -53,6 +60,14 @@ HARKEN_INLINE int32_t harken_wrapping_add(int32_t a, int32_t b) {
 
 HARKEN_INLINE int8_t harken_scaled(const harken_scale_t *scale, int32_t sum) {
     int32_t value = harken_wrapping_add(sum, scale->bias);
+#if HARKEN_ARCH_DSP
+    /* harken_kernel_dsp_assembly.h explains both steps. */
+    if (scale->multiplier >= 1 << 30 && scale->shift >= 2 && scale->shift <= 11) {
+        value = harken_smmlar(value, (int32_t)((uint32_t)scale->multiplier << 1), value);
+        int32_t factor = (1 << (32 - scale->shift)) + 1;
+        return harken_saturate(harken_smmlar(value, factor, scale->zero_point));
+    }
+#endif
     value = harken_rescale(value, scale->multiplier, scale->shift);
     return harken_saturate(harken_wrapping_add(value, scale->zero_point));
 }

@@ -77,24 +77,27 @@ HARKEN_INLINE void harken_gather(const harken_window_t *window, const int8_t *pa
     }
 }
 
-/* Weights [outputs][rows][columns][channels]. `gathered` holds a patch of more than one tap. */
+/* The patch of the n-th pixel in one piece: in `gathered`, which is null if it has only one tap. */
+HARKEN_INLINE const int8_t *harken_whole_patch(const harken_window_t *window, const int8_t *input,
+                                               int32_t pixel, int8_t *gathered) {
+    int32_t y = window->height > 1 ? (int32_t)((uint32_t)pixel / (uint32_t)window->width) : 0;
+    const int8_t *patch = harken_patch(window, input, y, pixel - y * window->width);
+    if (gathered) {
+        harken_gather(window, patch, gathered);
+    }
+    return gathered ? gathered : patch;
+}
+
+/* Weights [outputs][rows][columns][channels]. */
 HARKEN_INLINE void harken_convolve(const harken_window_t *window, const int8_t *input,
                                    int8_t *output, const harken_filters_t *filters, int32_t *sums,
                                    int8_t *gathered) {
-    int32_t taps = window->rows * window->columns;
+    int32_t depth = window->rows * window->columns * window->channels;
     HARKEN_UNROLL(1)
-    for (int32_t y = 0; y < window->height; ++y) {
-        HARKEN_UNROLL(1)
-        for (int32_t x = 0; x < window->width; ++x, output += window->outputs) {
-            const int8_t *patch = harken_patch(window, input, y, x);
-            if (gathered) {
-                harken_gather(window, patch, gathered);
-                patch = gathered;
-            }
-            harken_dot_products(filters->weights, patch, taps * window->channels, sums,
-                                window->outputs);
-            harken_scale_channels(filters, sums, output, window->outputs);
-        }
+    for (int32_t pixel = 0; pixel < window->height * window->width; ++pixel) {
+        const int8_t *patch = harken_whole_patch(window, input, pixel, gathered);
+        harken_dot_products(filters->weights, patch, depth, sums, window->outputs);
+        harken_scale_channels(filters, sums, output + pixel * window->outputs, window->outputs);
     }
 }
 
@@ -132,6 +135,10 @@ HARKEN_INLINE void harken_depthwise(const harken_window_t *window, const int8_t 
     }
 }
 
+HARKEN_INLINE int8_t harken_average(int32_t sum, int32_t count) {
+    return (int8_t)((sum + (sum > 0 ? count / 2 : -(count / 2))) / count);
+}
+
 /* `counts` has each pixel's divisor, or is null if that is always the number of taps. */
 HARKEN_INLINE void harken_average_pool(const harken_window_t *window, const int8_t *input,
                                        int8_t *output, const int32_t *counts, int32_t *sums) {
@@ -142,7 +149,7 @@ HARKEN_INLINE void harken_average_pool(const harken_window_t *window, const int8
             int32_t count = counts ? *counts++ : window->rows * window->columns;
             harken_sum_taps(window, harken_patch(window, input, y, x), NULL, sums);
             for (int32_t i = 0; i < window->channels; ++i) {
-                output[i] = (int8_t)((sums[i] + (sums[i] > 0 ? count / 2 : -(count / 2))) / count);
+                output[i] = harken_average(sums[i], count);
             }
         }
     }

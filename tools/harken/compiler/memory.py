@@ -1,5 +1,6 @@
 """The static memory plan: which copies can go, and where every buffer lies."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from harken.compiler.layers import Copy, Layer
@@ -70,16 +71,40 @@ def _drop_copies(schedule: Schedule) -> Schedule:
     )
 
 
+def _addresses(lives: dict[Buffer, range], order: list[Buffer], limit: int) -> dict[Buffer, int]:
+    """Each buffer in turn at an end of `limit` bytes if one is free, else as low as it fits."""
+    addresses: dict[Buffer, int] = {}
+    for buffer in order:
+        life, size = lives[buffer], word_aligned(buffer.size)
+        taken = sorted(
+            (address, address + word_aligned(other.size))
+            for other, address in addresses.items()
+            if lives[other].start < life.stop and life.start < lives[other].stop
+        )
+        lowest = 0
+        for start, end in taken:
+            if start < lowest + size:
+                lowest = max(lowest, end)
+        top_is_free = lowest > 0 and all(end <= limit - size for _, end in taken)
+        addresses[buffer] = limit - size if top_is_free else lowest
+    return addresses
+
+
 def _place_scratch(lives: dict[Buffer, range]) -> None:
-    """Largest first, each at the lowest address that is free for as long as it lives."""
-    placed: list[Buffer] = []
-    for buffer in sorted(lives, key=lambda each: -each.size):
-        life, buffer.address = lives[buffer], 0
-        for other in sorted(placed, key=lambda each: each.address):
-            together = lives[other].start < life.stop and life.start < lives[other].stop
-            if together and other.address < buffer.address + buffer.size:
-                buffer.address = max(buffer.address, word_aligned(other.address + other.size))
-        placed.append(buffer)
+    """The better of two rules: largest first, or in order of birth at opposite ends, which is
+    ideal for a chain."""
+    alive: Counter[int] = Counter()
+    for buffer, life in lives.items():
+        alive.update(dict.fromkeys(life, word_aligned(buffer.size)))
+    plans = (
+        _addresses(lives, sorted(lives, key=lambda each: -each.size), 0),
+        _addresses(lives, list(lives), max(alive.values(), default=0)),
+    )
+    best = min(
+        plans, key=lambda plan: max((at + each.size for each, at in plan.items()), default=0)
+    )
+    for buffer, address in best.items():
+        buffer.address = address
 
 
 def plan_memory(schedule: Schedule) -> Plan:

@@ -5,6 +5,7 @@ from functools import singledispatch
 import numpy as np
 
 from harken.compiler import layers
+from harken.compiler.graph import Array
 from harken.compiler.kernels.site import Site
 
 
@@ -13,17 +14,18 @@ def choose(layer: layers.Layer, site: Site) -> str:
     raise NotImplementedError(type(layer))
 
 
-def _sliding(function: str, layer: layers.Sliding, site: Site, *more: object) -> str:
+def sliding(function: str, layer: layers.Sliding, site: Site, *more: object) -> str:
+    """function(window, input, output, *more)"""
     ends = site.window(layer), site.pointer(layer.patches), site.pointer(layer.output)
     return f"{function}({', '.join(map(str, (*ends, *more)))});"
 
 
-def _filters(layer: layers.Convolution | layers.Depthwise, site: Site) -> str:
-    scaling = layer.scaling
+def filters(weights: Array, scaling: layers.Scaling, site: Site) -> str:
+    """The address of a harken_filters_t."""
     return site.struct(
         "harken_filters_t",
         "filters",
-        weights=site.table("weights", layer.weights),
+        weights=site.table("weights", weights),
         bias=site.table("bias", scaling.bias),
         multiplier=site.table("multiplier", scaling.multiplier),
         shift=site.table("shift", scaling.shift),
@@ -32,39 +34,53 @@ def _filters(layer: layers.Convolution | layers.Depthwise, site: Site) -> str:
     )
 
 
+def gathered(layer: layers.Convolution, site: Site) -> str:
+    """Room for a patch in one piece, unless it is."""
+    depth = layer.weights.shape[1]
+    return site.work(depth) if depth > layer.patches.shape[-1] else "NULL"
+
+
+def counts(layer: layers.AveragePool, site: Site) -> str:
+    padded = layer.counts.min() < np.prod(layer.patches.shape[2:4])
+    return site.table("counts", layer.counts.astype(np.int32)) if padded else "NULL"
+
+
 def _sums(layer: layers.Sliding, site: Site) -> str:
     return site.work(4 * layer.output.shape[-1])
 
 
 @choose.register
 def _convolution(layer: layers.Convolution, site: Site) -> str:
-    depth = layer.weights.shape[1]
-    patch = site.work(depth) if depth > layer.patches.shape[-1] else "NULL"
-    return _sliding(
-        "harken_convolve", layer, site, _filters(layer, site), _sums(layer, site), patch
+    constants = filters(layer.weights, layer.scaling, site)
+    return sliding(
+        "harken_convolve", layer, site, constants, _sums(layer, site), gathered(layer, site)
     )
 
 
 @choose.register
 def _depthwise(layer: layers.Depthwise, site: Site) -> str:
-    return _sliding("harken_depthwise", layer, site, _filters(layer, site), _sums(layer, site))
+    return sliding(
+        "harken_depthwise",
+        layer,
+        site,
+        filters(layer.weights, layer.scaling, site),
+        _sums(layer, site),
+    )
 
 
 @choose.register
 def _max_pool(layer: layers.MaxPool, site: Site) -> str:
-    return _sliding("harken_max_pool", layer, site)
+    return sliding("harken_max_pool", layer, site)
 
 
 @choose.register
 def _average_pool(layer: layers.AveragePool, site: Site) -> str:
-    padded = layer.counts.min() < np.prod(layer.patches.shape[2:4])
-    counts = site.table("counts", layer.counts.astype(np.int32)) if padded else "NULL"
-    return _sliding("harken_average_pool", layer, site, counts, _sums(layer, site))
+    return sliding("harken_average_pool", layer, site, counts(layer, site), _sums(layer, site))
 
 
 @choose.register
 def _sum_pool(layer: layers.SumPool, site: Site) -> str:
-    return _sliding("harken_sum_pool", layer, site, site.scale(layer.scaling), _sums(layer, site))
+    return sliding("harken_sum_pool", layer, site, site.scale(layer.scaling), _sums(layer, site))
 
 
 def binary(function: str, layer: layers.Binary, site: Site, constants: str) -> str:

@@ -18,6 +18,22 @@ def c_table(name: str, values: Array) -> str:
     return f"static const {values.dtype}_t {name}[] HARKEN_ALIGNED(4) = {numbers};"
 
 
+def c_struct(c_type: str, name: str, **members: object) -> str:
+    text = ", ".join(f".{member}={value}" for member, value in members.items())
+    lines = textwrap.fill(text, 80).replace("=", " = ")
+    return f"static const {c_type} {name} = {{\n{textwrap.indent(lines, '    ')}}};"
+
+
+def window_members(layer: Sliding) -> dict[str, int]:
+    sizes = zip(
+        ("height", "width", "rows", "columns", "channels"), layer.patches.shape, strict=True
+    )
+    steps = zip(
+        ("y_step", "x_step", "row_step", "column_step"), layer.patches.strides, strict=False
+    )
+    return dict([*sizes, *steps], outputs=layer.output.shape[-1])
+
+
 def as_words(*parts: Array) -> Array:
     """The little-endian bytes of the arrays in turn, each padded with zeros to whole words."""
     pieces = [np.ascontiguousarray(part).tobytes() for part in parts]
@@ -50,13 +66,8 @@ class Site:
 
     def struct(self, c_type: str, role: str, **members: object) -> str:
         """The address of a new constant structure."""
-        text = ", ".join(f".{member} = {value}" for member, value in members.items())
-        body = textwrap.fill(text.replace(" = ", "\0"), 90).replace("\0", " = ")
-        name = f"{self.name}_{role}"
-        self.definitions.append(
-            f"static const {c_type} {name} = {{\n{textwrap.indent(body, '    ')}}};"
-        )
-        return f"&{name}"
+        self.definitions.append(c_struct(c_type, f"{self.name}_{role}", **members))
+        return f"&{self.name}_{role}"
 
     def shared(self, definition: str) -> str:
         """The name of a function that all layers with the same definition share.
@@ -77,15 +88,7 @@ class Site:
 
     def window(self, layer: Sliding) -> str:
         """The address of the layer's harken_window_t."""
-        names = ("height", "width", "rows", "columns", "channels")
-        steps = ("y_step", "x_step", "row_step", "column_step")
-        return self.struct(
-            "harken_window_t",
-            "window",
-            **dict(zip(names, layer.patches.shape, strict=True)),
-            **dict(zip(steps, layer.patches.strides, strict=False)),
-            outputs=layer.output.shape[-1],
-        )
+        return self.struct("harken_window_t", "window", **window_members(layer))
 
     def scale(self, scaling: Scaling) -> str:
         """The address of the harken_scale_t of a scaling that all channels share."""

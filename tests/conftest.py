@@ -11,7 +11,9 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from harken.cli import main
+from harken.model import folder
 from harken.paths import cached_folder
+from tests.tones import tone_model
 
 SHARED = Path(os.environ.get("HARKEN_SHARED", Path(__file__).parents[2] / "shared"))
 
@@ -55,10 +57,10 @@ def data(require):
         if ready := os.environ.get("HARKEN_TEST_DATA"):
             return Path(ready) / name
         command = [sys.executable, script]
-        folder = cached_folder(
+        root = cached_folder(
             "test-data", [name], lambda to: subprocess.run([*command, to, name], check=True)
         )
-        return folder / name
+        return root / name
 
     return unpacked
 
@@ -69,3 +71,11 @@ def cli():
     return lambda *arguments: CliRunner().invoke(
         main, [str(argument) for argument in arguments], catch_exceptions=False
     )
+
+
+@pytest.fixture
+def tones(tmp_path):
+    """The folder of the model in tests/tones.py."""
+    model = tone_model()
+    folder.save(tmp_path / "tones", model.info, model.tflite)
+    return tmp_path / "tones"

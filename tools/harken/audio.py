@@ -21,7 +21,9 @@ EXTENSIONS = frozenset(
     | {".aif", ".aiff", ".aifc", ".caf", ".3gp", ".amr", ".wma", ".sph"}
 )
 # Left alone, FFmpeg spends longer searching a WAV's samples for other codecs than decoding them.
-_DEMUXER_OPTIONS = {"max_probe_packets": "1", "max_size": "16384"}
+# It would also follow a playlist to other files and addresses.
+_DEMUXER_OPTIONS = {"max_probe_packets": "1", "max_size": "16384", "protocol_whitelist": "none"}
+_LARGEST_OVERSHOOT = 16
 _PIECES_PER_BLOCK = 64
 
 Samples = NDArray[np.int16]
@@ -37,8 +39,8 @@ def to_pcm(samples: ArrayLike) -> Samples:
     if array.ndim != 1:
         raise HarkenError(f"samples must be mono, in one dimension; these have shape {array.shape}")
     if array.dtype.kind == "f":
-        if not np.isfinite(array).all():
-            raise HarkenError("samples hold NaN or infinity")
+        if not (peak := np.abs(array).max(initial=0)) <= _LARGEST_OVERSHOOT:
+            raise HarkenError(f"float samples are from -1 to 1, but these reach {peak:g}")
         array = np.rint(array * FULL_SCALE).clip(-FULL_SCALE, FULL_SCALE - 1)
     elif array.dtype != np.int16:
         raise HarkenError(f"samples must be int16, or floats from -1 to 1; these are {array.dtype}")
@@ -48,9 +50,13 @@ def to_pcm(samples: ArrayLike) -> Samples:
 def _mix_down(planes: NDArray[Any]) -> Samples:
     if len(planes) == 1:
         return to_pcm(planes[0])
-    # A recorder with one microphone leaves the other channels empty: they must not halve the level.
-    live = max(1, np.count_nonzero(planes.any(axis=1)))
-    return to_pcm(planes.sum(axis=0) / live)
+    # The mean of the channels, where an empty or inverted one must not weaken the loudest.
+    products = planes @ planes.T
+    power = products.diagonal()
+    loudest = power.argmax()
+    inverted = products[loudest] < -0.9 * np.sqrt(power * power[loudest])
+    weights = np.where(inverted, -1, 1) * (power >= power[loudest] / 1000)
+    return to_pcm(weights @ planes / max(1, np.count_nonzero(weights)))
 
 
 def _decode(path: Path) -> Iterator[Samples]:

@@ -36,7 +36,7 @@ def c_name(model_name: str, wanted: str | None) -> str:
 def _stamp(macro: str, value: str) -> str:
     return (
         f"#if defined({macro}) && {macro} != 0x{value[:8]}\n"
-        '#error "Files of different Harken exports are mixed here: export again and copy them all."\n'
+        '#error "Files of different Harken exports are mixed: export again, and copy all."\n'
         f"#endif\n#define {macro} 0x{value[:8]}\n"
     )
 

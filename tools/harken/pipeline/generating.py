@@ -101,7 +101,7 @@ def generate(model: "Model", parts: Sequence["Model"], name: str) -> Generated:
     for suffix in ("h", "c"):
         sources[f"{name}.{suffix}"] = render(
             "harken.pipeline",
-            f"model.{suffix}",
+            f"model.{suffix}.j2",
             name=name,
             NAME=name.upper(),
             title=model.name,

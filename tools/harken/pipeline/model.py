@@ -136,7 +136,7 @@ class Model:
         def write(folder: Path) -> None:
             code = generate(self, self.parts, "model")
             code.sources["listener.c"] = render(
-                "harken.pipeline", "listener.c", frame_samples=self.info.front_end.step
+                "harken.pipeline", "listener.c.j2", frame_samples=self.info.front_end.step
             )
             (folder / "code").write_bytes(msgspec.msgpack.encode(code))
 

@@ -25,24 +25,32 @@ HARKEN_INLINE void harken_copy_fours(harken_word_t *to, const harken_word_t *fro
 HARKEN_INLINE void harken_copy_samples(int16_t *to, const int16_t *from, size_t count) {
     size_t done = 0;
     if (count >= 8 && ((uintptr_t)to | (uintptr_t)from) % 4 == 0) {
-        harken_copy_fours((void *)to, (const void *)from, count / 8);
+        harken_copy_fours((harken_word_t *)(void *)to, (const harken_word_t *)(const void *)from,
+                          count / 8);
         done = count & ~(size_t)7;
     }
+    HARKEN_UNROLL(1)
     for (; done < count; done++) {
         to[done] = from[done];
     }
 }
 
-HARKEN_INLINE void harken_frontend_push(harken_framing_t *framing, int16_t *samples,
-                                        const int16_t *pcm, size_t count) {
-    harken_copy_samples(samples + framing->filled, pcm, count);
-    framing->filled = (uint16_t)(framing->filled + count);
+/* Takes samples until the frame is full, and returns how many. */
+HARKEN_INLINE size_t harken_frontend_push(const harken_frontend_plan_t *plan,
+                                          harken_framing_t *framing, int16_t *samples,
+                                          const int16_t *pcm, size_t count) {
+    const size_t room = (size_t)(plan->window - framing->filled);
+    const size_t taken = count < room ? count : room;
+    harken_copy_samples(samples + framing->filled, pcm, taken);
+    framing->filled = (uint16_t)(framing->filled + taken);
+    return taken;
 }
 
 /* Drops the oldest step of a full frame. */
 HARKEN_INLINE void harken_frontend_advance(const harken_frontend_plan_t *plan,
                                            harken_framing_t *framing, int16_t *samples,
                                            harken_extent_t *extents) {
+    samples = (int16_t *)__builtin_assume_aligned(samples, 4);
     harken_copy_samples(samples, samples + plan->step, (size_t)(plan->window - plan->step));
     for (int i = 1; i < plan->window / plan->step; i++) {
         extents[i - 1] = extents[i];

@@ -64,7 +64,8 @@ HARKEN_INLINE void harken_fft_pass(const harken_complex_t *in, harken_complex_t 
         HARKEN_LOOP(
             HARKEN_QUARTERS(r0, r3) "lsrs r3, r3, #4\n dls lr, r3\n"
             "1:" HARKEN_LOAD_QUARTERS
-            "vadd.i16 q4, q0, q2\n vsub.i16 q5, q0, q2\n vadd.i16 q2, q1, q3\n vsub.i16 q7, q1, q3\n"
+            "vadd.i16 q4, q0, q2\n vsub.i16 q5, q0, q2\n"
+            "vadd.i16 q2, q1, q3\n vsub.i16 q7, q1, q3\n"
             "vadd.i16 q0, q4, q2\n vrshr.s16 q0, q0, #2\n vsub.i16 q4, q4, q2\n"
             "vcadd.i16 q3, q5, q7, #270\n vldrw.32 q6, [r2], #16\n" HARKEN_TIMES(q1, q3, q6)
             "vldrw.32 q6, [r2], #16\n" HARKEN_TIMES(q2, q4, q6)

@@ -98,9 +98,7 @@ uint32_t harken_program_run(void *state, const void *input, uint32_t size, void 
     const int16_t *pcm = input, *end = pcm + size / 2;
     uint32_t scratch[A_FRONTEND_SCRATCH / 4], done = 0;
     for (uint32_t frame = 0; a_frontend_needed(state) <= (size_t)(end - pcm); frame++) {
-        const size_t count = a_frontend_needed(state);
-        a_frontend_push(state, pcm, count);
-        pcm += count;
+        pcm += a_frontend_push(state, pcm, (size_t)(end - pcm));
         if (frame == done * done) {
             a_frontend_frame(state, (int8_t *)output + done++ * A_FRONTEND_BANDS, scratch);
         } else {

@@ -5,9 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from pymicro_wakeword import MicroWakeWordFeatures
 
+import harken
+from benchmarks.front_end import at_level, peer_features
+from benchmarks.stock_alexa import peer_events
+from harken import audio
 from harken.errors import HarkenError
+from harken.evaluation import trials
 from harken.frontend import LOG_MEL, MICRO, FrontEndSettings, features, micro, reference
 from harken.frontend.definition import band_edges
 
@@ -18,11 +22,6 @@ CLASSIC = FrontEndSettings(window=512, step=500, bands=32)
 def decibels(settings, samples):
     span = settings.ceiling_db - settings.floor_db
     return (features(settings, samples) * settings.scale + 0.5) * span + settings.floor_db
-
-
-def at_level(samples, dbfs):
-    scaled = samples / samples.std() * 32768 * 10 ** (dbfs / 20)
-    return np.round(scaled).clip(-32768, 32767).astype(np.int16)
 
 
 def sine(hz, amplitude=1.0):
@@ -53,13 +52,22 @@ def test_noise_reduction_and_pcan_follow_the_reference(settings, speech):
 @pytest.mark.parametrize("dbfs", [-20, -35, -50, -65])
 def test_micro_preset_is_the_feature_space_of_tflite_micro(dbfs, speech):
     samples = at_level(speech, dbfs)
-    rows = np.concatenate(list(MicroWakeWordFeatures().process_streaming(samples.tobytes())))
-    logarithms = np.round(rows[:, 0] * 25.6)
-    as_in_esphome = np.minimum((256 * logarithms + 333) // 666 - 128, 127)
+    as_in_esphome = peer_features(samples)
     ours = features(MICRO, samples)
     assert ours.shape == as_in_esphome.shape
     assert np.abs(ours - as_in_esphome).mean() < 1.2
     assert np.mean(ours == as_in_esphome) > 0.85
+
+
+def test_stock_alexa_hears_in_noise_what_it_hears_on_its_own_front_end(data, peer_models):
+    manifest = peer_models / "alexa.json"
+    paths = audio.find_audio([data("wake_words") / "alexa"])[::4]
+    noise = audio.find_audio([data("noise") / "test"])
+    played = list(trials((("Alexa", audio.read(path)) for path in paths), noise=noise))
+    model = harken.load(manifest)
+    ours = sum(bool(model.detect(trial.samples)) for trial in played)
+    peers = sum(bool(peer_events(manifest, [trial.samples])) for trial in played)
+    assert ours >= peers - 1 > len(played) / 2
 
 
 @pytest.mark.parametrize("settings", [LOG_MEL, CLASSIC])

@@ -41,7 +41,7 @@ def band_edges(settings: FrontEndSettings) -> Floats:
 def bin_positions(settings: FrontEndSettings) -> Floats:
     """Where each FFT bin lies among the edges: 2.25 is a quarter of the way from edge 2 to 3."""
     edges = _edges_mel(settings)
-    bins = _mel(np.fft.rfftfreq(settings.fft_size, 1 / SAMPLE_RATE))
+    bins = _mel(np.linspace(0, SAMPLE_RATE / 2, settings.fft_size // 2 + 1))
     return (bins - edges[0]) / (edges[1] - edges[0])
 
 

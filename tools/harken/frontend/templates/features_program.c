@@ -20,12 +20,10 @@ uint32_t harken_program_run(void *memory, const void *input, uint32_t size, void
     const int16_t *pcm = input;
     int8_t *features = output;
     for (size_t left = size / sizeof *pcm; left;) {
-        const size_t needed = mel_frontend_needed(&state->frontend);
-        const size_t count = left < needed ? left : needed;
-        mel_frontend_push(&state->frontend, pcm, count);
-        pcm += count;
-        left -= count;
-        if (count == needed) {
+        const size_t taken = mel_frontend_push(&state->frontend, pcm, left);
+        pcm += taken;
+        left -= taken;
+        if (!mel_frontend_needed(&state->frontend)) {
             mel_frontend_frame(&state->frontend, features, state->scratch);
             features += MEL_FRONTEND_BANDS;
         }

@@ -1,0 +1,175 @@
+"""`harken monitor` against the emulated board."""
+
+import io
+import json
+import sys
+
+import numpy as np
+import pytest
+from rich.console import Console
+
+from harken import audio
+from harken.boards import protocol_emulated
+from harken.link import records
+from harken.link.display import terminal_display
+from tests.firmware.support import TONES, Report, built, commands, host_events, in_hiss, wake_word
+
+
+@pytest.fixture
+def sound():
+    return TONES
+
+
+@pytest.fixture
+def monitor(cli, tmp_path):
+    """Runs the command on a board whose microphone hears `heard`."""
+
+    def run(heard, *options, firmware=None, exit_code=0):
+        (firmware or built("emulated")).save(tmp_path / "a build & more")
+        audio.write_wav(tmp_path / "room?.wav", heard)
+        port = protocol_emulated.url(
+            tmp_path / "a build & more", [tmp_path / "room?.wav"], fast=True
+        )
+        result = cli("monitor", "--port", port, "--json", *options)
+        assert result.exit_code == exit_code, result.output
+        report = Report(result.stdout)
+        report.stderr = result.stderr
+        return report
+
+    return run
+
+
+def test_events_and_their_summary(monitor, sound):
+    report, expected = monitor(sound, "--scores"), host_events("tones", sound)
+    assert report.events == expected
+    seconds = report.summary["seconds"]
+    assert seconds == pytest.approx(len(sound) / 16000 + 1, abs=0.21)
+    assert report.summary["events_per_hour"] == pytest.approx(
+        len(expected) * 3600 / seconds, abs=0.01
+    )
+    assert 0.005 < report.summary["load"] <= report.summary["peak_load"] < 0.15
+    assert report.topics == ["connected"]
+    assert max(each["scores"]["low"] for each in report.all("scores")) > 0.5
+
+
+def test_it_stops_after_the_seconds_asked_for(monitor, sound):
+    assert monitor(sound, "--seconds", 1).summary["seconds"] == 1
+
+
+def test_thresholds_for_all_keywords_and_for_one(monitor, sound):
+    report = monitor(sound, "--threshold", 1, "--threshold", "high=0.5")
+    assert [label for _, label, _ in report.events] == ["high"]
+    assert report.all("board")[-1]["thresholds"] == {"high": 0.498}
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (["--threshold", "maybe=0.5"], "no label 'maybe'; it has "),
+        (["--gain", 100], "outside this board's range"),
+        (["--phrase", "lights on"], "no phrases to change"),
+        (["--exec", "no-such-program --on"], "no program 'no-such-program'"),
+        (["--play", __file__], "cannot read"),
+        (["--record", __file__], "exists already"),
+    ],
+)
+def test_what_cannot_be_done_is_refused(monitor, sound, options, complaint):
+    assert complaint in monitor(sound, *options, exit_code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("decibels", "faults"),
+    [(-40, ["quiet"]), (-12, []), (0, []), (12, ["clipping"]), (-200, ["dead"])],
+)
+def test_it_judges_the_microphones_level(monitor, data, decibels, faults):
+    sound = commands(data)
+    loud = sound / np.abs(sound).max() * 0.9
+    assert monitor(loud * 10 ** (decibels / 20)).summary["microphone"] == faults
+
+
+def test_gain_cures_a_quiet_microphone(monitor, sound):
+    report = monitor(sound // 64, "--gain", 36)
+    assert (report.summary["microphone"], report.all("board")[-1]["gain_db"]) == ([], 36)
+
+
+def test_it_knows_pdm_bits_read_as_samples(monitor, sound):
+    running_total = np.cumsum(0.5 + np.repeat(sound[:12_000], 64) / 65536 + 1e-3)
+    dither = np.random.default_rng(0).random(len(running_total)) * 0.3
+    bits = np.diff(np.floor(running_total + dither), prepend=0) > 0
+    assert "garbled" in monitor(np.packbits(bits).view(np.int16)).summary["microphone"]
+
+
+def test_a_recording_is_what_the_microphone_heard(monitor, sound, tmp_path):
+    monitor(sound, "--record", tmp_path / "heard.wav")
+    heard = audio.read(tmp_path / "heard.wav")
+    assert len(heard) > len(sound) - 1000
+    assert heard.tobytes() in sound.tobytes() + bytes(32_000)
+
+
+def test_the_log_is_appended_to(monitor, sound, tmp_path):
+    log = tmp_path / "log.jsonl"
+    events = [event for _ in range(2) for event in monitor(sound, "--log", log).events]
+    assert Report(log.read_text()).events == events
+
+
+def test_a_program_gets_each_label_as_an_argument(monitor, sound, tmp_path):
+    script = tmp_path / "my action.py"
+    script.write_text(
+        "import json, os, sys\n"
+        "print('not JSON')\n"
+        "with open(sys.argv[1], 'a') as file:\n"
+        "    print(json.dumps([float(os.environ['HARKEN_TIME']), *sys.argv[2:]]), file=file)\n"
+    )
+    calls = tmp_path / "calls"
+    report = monitor(sound, "--exec", f"'{sys.executable}' '{script}' '{calls}' $HOME;ls")
+    assert sorted(map(json.loads, calls.read_text().splitlines())) == [
+        [time, "$HOME;ls", label] for time, label, _ in report.events
+    ]
+
+
+@pytest.mark.parametrize("gate", [False, True])
+def test_playing_a_file_gives_the_hosts_events(monitor, sound, tmp_path, tones, gate):
+    audio.write_wav(tmp_path / "play.wav", sound)
+    options = ["--play", tmp_path / "play.wav", "--model", tones, "--threshold", "high=1"]
+    (comparison,) = monitor(sound, *options, firmware=built("emulated", gate=gate)).all(
+        "comparison"
+    )
+    assert comparison["equal"]
+    assert [event["label"] for event in comparison["board"]] == ["low", "low"]
+
+
+def test_playing_fails_if_the_board_differs(monitor, sound, tmp_path, tones, monkeypatch):
+    audio.write_wav(tmp_path / "play.wav", sound)
+    play = ["--play", tmp_path / "play.wav"]
+    assert "give its folder with --model" in monitor(sound, *play, exit_code=1).stderr
+    assert "not built from" in monitor(sound, *play, "--model", "commands", exit_code=1).stderr
+    monkeypatch.setattr("harken.pipeline.Listener.feed", lambda self, samples: [])
+    report = monitor(sound, *play, "--model", tones, exit_code=1)
+    assert not report.all("comparison")[0]["equal"]
+
+
+def test_phrases_change_without_flashing(monitor, cli, data, tmp_path):
+    assert cli("phrase", "alexa", "-o", tmp_path / "typed").exit_code == 0
+    firmware = built("emulated", str(tmp_path / "typed"))
+    sound = in_hiss(np.concatenate([wake_word(data, "alexa"), wake_word(data, "jarvis")]))
+    assert [label for _, label, _ in monitor(sound, firmware=firmware).events] == ["alexa"]
+
+    phrases = ["--phrase", "lights off", "--phrase", "jarvis"]
+    report = monitor(sound, *phrases, firmware=firmware)
+    assert report.all("board")[-1]["labels"] == ["lights off", "jarvis"]
+    assert [label for _, label, _ in report.events] == ["jarvis"]
+    audio.write_wav(tmp_path / "play.wav", sound)
+    play = ["--play", tmp_path / "play.wav", "--model", tmp_path / "typed"]
+    assert monitor(sound, *phrases, *play, firmware=firmware).all("comparison")[0]["board"]
+
+
+def test_a_terminal_gets_bars_and_labels_stay_text():
+    screen = io.StringIO()
+    with terminal_display(Console(file=screen, force_terminal=True, color_system=None)) as show:
+        show(records.Board("pico", "mine", "0", ["[red]on", "unknown"], {"[red]on": 0.75}, 0))
+        show(records.Status(1, -40, 0.1, 0))
+        show(records.Scores({"[red]on": 0.5, "unknown": 0.5}))
+        show(records.Event(1.5, "[red]on", 0.9))
+    assert "1.50 s  [red]on  0.90" in screen.getvalue()
+    assert f"[red]on  {'█' * 20}{'·' * 10}│{'·' * 9}  0.50" in screen.getvalue()
+    assert "unknown" not in screen.getvalue()

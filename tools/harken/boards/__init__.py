@@ -1,0 +1,1 @@
+"""Boards: what they are, and building, flashing and emulating their firmware."""

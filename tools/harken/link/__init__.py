@@ -1,0 +1,1 @@
+"""The host's end of the serial line: the wire protocol, and the monitor that speaks it."""

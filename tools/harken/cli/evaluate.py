@@ -1,45 +1,41 @@
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from harken.cli import options
+from harken.errors import HarkenError
+
+if TYPE_CHECKING:
+    from harken.evaluation.summary import Evaluation
 
 
-def _print_figures(figures: dict[str, Any]) -> None:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+def _saliency(evaluation: "Evaluation") -> list[tuple[str, str]] | str:
+    """The plots, or the reason why there are none."""
+    from harken.model.folder import KERAS, read_file
+    from harken.report.page import explained
 
-    out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-    if "confusion" in figures:
-        labels, matrix = figures["confusion"]["labels"], figures["confusion"]["matrix"]
-        table = Table("said \\ named", box=None)
-        for label in labels:
-            table.add_column(Text(label), justify="right")
-        for label, row in zip(labels, matrix, strict=True):
-            table.add_row(Text(label), *(str(count or ".") for count in row))
-        Console(width=1000).print(table)
-        out.print(f"\n{figures['clips']} clips of the model's words (split: {figures['split']})")
-    shares = {
-        "accuracy": "named right",
-        "others_rejected": "of the clips of other words rejected",
-        "one_right_event": "give one right event in a stream",
-        "missed": "missed",
-        "missed_in_noise": "missed in noise",
-    }
-    for key, meaning in shares.items():
-        if figures.get(key) is not None:
-            out.print(f"{100 * figures[key]:6.1f} % {meaning}")
-    if "hours" in figures:
-        low, high = figures["false_accepts_interval"]
-        out.print(
-            f"{figures['false_accepts_per_hour']:6.2f} false accepts an hour: "
-            f"{figures['false_accepts']} in {figures['hours']:.2f} h "
-            f"(95 % interval {low:.2f} to {high:.2f})"
-        )
-    else:
-        out.print("False accepts were not counted: add --background with other speech.")
+    model, spoken = evaluation.model, evaluation.real.spoken or evaluation.synthetic.spoken
+    if model.info.decoder:
+        return "There is no gradient through a phrase decoder. `harken playground` shows saliency."
+    if model.folder is None or not (model.folder / KERAS).exists():
+        return f"Saliency needs the gradients of {KERAS}, which this model does not have."
+    if spoken is None:
+        return "Saliency needs recordings of the model's words."
+    if not (find_spec("tensorflow") and find_spec("keras")):
+        return "Saliency needs gradients, and so Harken's train extra, which is not installed."
+    from harken_training.saliency import Saliency
+
+    read_file(model.folder, model.info, KERAS)
+    return list(explained(model, spoken, Saliency(model.folder / KERAS, model.info.front_end)))
+
+
+def _check_report(path: Path) -> None:
+    """Before the long run, and so that a slip of the hand overwrites no recording."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise HarkenError(f"the report is a web page; name it {path.stem}.html, not {path.name}")
+    path.parent.mkdir(parents=True, exist_ok=True)
 
 
 @click.command()
@@ -63,6 +59,14 @@ def _print_figures(figures: dict[str, Any]) -> None:
     help="Default: test if DATA lists its splits or trained the model, otherwise all.",
 )
 @options.threshold
+@click.option("--quick", is_flag=True, help="Leave out robustness and the float network.")
+@click.option(
+    "--report",
+    "report_path",
+    metavar="FILE.html",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Also write a page with plots and the worst mistakes, whose sound it contains.",
+)
 @options.as_json
 def command(
     model: str,
@@ -71,23 +75,40 @@ def command(
     noise: tuple[Path, ...],
     split: str | None,
     threshold: float | None,
+    quick: bool,
+    report_path: Path | None,
     as_json: bool,
 ) -> None:
-    """Measure accuracy, misses and false accepts.
+    """Measure accuracy, misses, false accepts and robustness.
 
     DATA has a folder of recordings for each label.
     """
     from harken.audio import find_audio
+    from harken.evaluation.figures import figures
     from harken.evaluation.selection import select
     from harken.evaluation.summary import evaluate
+    from harken.evaluation.terminal import print_figures
     from harken.pipeline import load
+    from harken.progress import console, status
 
     loaded = load(model)
-    figures = evaluate(
+    if report_path:
+        _check_report(report_path)
+    evaluation = evaluate(
         loaded,
         select(loaded.info, data, split),
         background=find_audio(background),
         noise=find_audio(noise),
         threshold=threshold,
-    ).figures()
-    (options.print_json if as_json else _print_figures)(figures)
+        quick=quick,
+    )
+    with status("Trying other thresholds"):
+        measured = figures(evaluation)
+    (options.print_json if as_json else print_figures)(measured)
+    if report_path:
+        with status("Drawing the report"):
+            from harken.report.page import report
+
+            page = report(evaluation.model, measured, _saliency(evaluation))
+        report_path.write_text(page, "utf-8", "replace")
+        console.print(f"Wrote {report_path}")

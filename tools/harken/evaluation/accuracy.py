@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from harken.audio import SAMPLE_RATE, Samples
+from harken.errors import HarkenError
 from harken.model.info import UNKNOWN
 from harken.parallel import ordered_map
 from harken.pipeline import Classification, Model
@@ -75,4 +76,6 @@ def one_event_share(
             gap = max(SPACING - len(samples), SAMPLE_RATE // 2)
             events = listener.feed(np.pad(samples, (0, gap)))
             right.append([event.label for event in events] == [label])
+    if not right:
+        raise HarkenError("there are no clips to play")
     return sum(right) / len(right)

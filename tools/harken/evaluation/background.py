@@ -1,9 +1,11 @@
 """False accepts: events in audio where nobody says a keyword."""
 
 import re
+import unicodedata
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -17,12 +19,16 @@ from harken.pipeline import Event, Model
 from harken.progress import track
 from harken.text import read_text
 
+LONGEST_UTTERANCE_SECONDS = 60
+
 
 @dataclass(frozen=True)
 class FalseAccepts:
     events: list[tuple[Path, Event]]
     """Each with the file that it is in, and its time there."""
     hours: float
+    excused: int = 0
+    """Events left out because the transcript has their keyword."""
 
     @property
     def per_hour(self) -> float:
@@ -39,12 +45,14 @@ class FalseAccepts:
 
 
 def _words(text: str) -> str:
-    return " {} ".format(" ".join(re.findall(r"[^\W_]+(?:'[^\W_]+)*", text.casefold())))
+    """Each word between two spaces of its own, so that a phrase can be counted in them."""
+    plain = unicodedata.normalize("NFC", text).casefold().replace("\u2019", "'")
+    return "".join(f" {word} " for word in re.findall(r"[^\W_]+(?:'[^\W_]+)*", plain))
 
 
-def _is_said_in(recording: Path, label: str) -> bool:
-    transcript = recording.with_suffix(".txt")
-    return transcript.is_file() and _words(label) in _words(read_text(transcript))
+def _transcript(recording: Path) -> str:
+    paths = (recording.with_suffix(suffix) for suffix in (".txt", ".TXT"))
+    return next((_words(read_text(path)) for path in paths if path.is_file()), "")
 
 
 @dataclass(frozen=True)
@@ -54,16 +62,25 @@ class Background:
     ends: list[float]
     """Where each file ends in the stream, in seconds."""
     scores: NDArray[np.uint8]
+    _transcripts: dict[int, str] = field(default_factory=dict, init=False, repr=False)
 
     def false_accepts(self, threshold: float | None = None) -> FalseAccepts:
-        """An event does not count if X.txt, the transcript of its recording, has the keyword."""
-        found = []
+        """An event does not count if X.txt, the transcript of its recording, has the keyword.
+
+        In a recording of over a minute, each mention excuses only one event.
+        """
+        found, fired = [], Counter[tuple[int, str]]()
         for event in events_of(self.model, self.scores, threshold):
             at = bisect_left(self.ends, event.time)
-            if not _is_said_in(self.files[at], event.label):
-                start = self.ends[at - 1] if at else 0
+            start = self.ends[at - 1] if at else 0
+            if at not in self._transcripts:
+                self._transcripts[at] = _transcript(self.files[at])
+            mentions = self._transcripts[at].count(_words(event.label) or "\n")
+            fired[at, event.label] += 1
+            is_long = self.ends[at] - start > LONGEST_UTTERANCE_SECONDS
+            if mentions < (fired[at, event.label] if is_long else 1):
                 found.append((self.files[at], event._replace(time=event.time - start)))
-        return FalseAccepts(found, self.ends[-1] / 3600)
+        return FalseAccepts(found, self.ends[-1] / 3600, fired.total() - len(found))
 
 
 def listen_to_background(model: Model, files: Sequence[Path]) -> Background:
@@ -80,6 +97,6 @@ def listen_to_background(model: Model, files: Sequence[Path]) -> Background:
 
     with model.listen() as listener:
         scores = [listener.feed_with_scores(block)[1] for block in read_ahead(stream())]
-    if not scores:
+    if not any(ends):
         raise HarkenError("the background recordings are empty")
     return Background(model, files, ends, np.concatenate(scores))

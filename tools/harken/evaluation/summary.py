@@ -1,75 +1,107 @@
-"""Everything that `harken evaluate` measures."""
+"""Playing a selection of recordings to a model in every way that `harken evaluate` reports."""
 
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
-from typing import Any
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from harken import audio
+from harken.comparison.interpreters import FloatNetwork
 from harken.datasets import Clip
 from harken.evaluation.accuracy import Confusion, Labelled, confusion, one_event_share
 from harken.evaluation.background import Background, listen_to_background
+from harken.evaluation.origin import is_synthetic
+from harken.evaluation.robustness import Condition, classifier, robustness
 from harken.evaluation.selection import Selection
 from harken.evaluation.trials import Recall, listen_to_trials, trials
 from harken.pipeline import Model
-from harken.progress import track
+from harken.progress import status, track
 
-LONGEST_CLIP_SECONDS = 10
+LONGEST_OTHER_SECONDS = 10
 """Recordings of other words that are longer count towards false accepts only."""
+LONGEST_KEYWORD_SECONDS = 300
+MOST_SAMPLED = 2000
+"""Robustness and the float network each cost many passes, so they take at most this many clips."""
+
+
+@dataclass(frozen=True)
+class Spoken:
+    """What the model made of the recordings of its keywords."""
+
+    clips: list[Clip]
+    others: list[Clip]
+    confusion: Confusion
+    """Of `clips`, then `others`."""
+    one_event: float
+    clean: Recall
+    noisy: Recall | None
+    sampled: list[int]
+    """The places in `clips` of those behind `robustness` and `float_names`."""
+    robustness: dict[Condition, NDArray[np.bool_]] | None
+    float_names: list[str] | None
+
+
+class Heard(NamedTuple):
+    """Of recordings that are all real, or all synthetic. A part is None where there were none."""
+
+    spoken: Spoken | None
+    background: Background | None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    model: Model
+    selection: Selection
+    real: Heard
+    synthetic: Heard
 
 
 def read_clips(clips: Sequence[Clip], description: str) -> Iterator[Labelled]:
-    return ((clip.label, audio.read(clip.path)) for clip in track(clips, description))
+    for clip in track(clips, description):
+        yield clip.label, audio.read(clip.path, longest_seconds=LONGEST_KEYWORD_SECONDS)
 
 
 def _is_short(clip: Clip) -> bool:
     try:
-        audio.read(clip.path, longest_seconds=LONGEST_CLIP_SECONDS)
+        audio.read(clip.path, longest_seconds=LONGEST_OTHER_SECONDS)
     except audio.TooLongError:
         return False
     return True
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    """A part is None where there were no recordings for it."""
+def _float_names(model: Model, clips: Sequence[Clip]) -> list[str] | None:
+    network = None if model.info.decoder else FloatNetwork.of(model)
+    if network is None:
+        return None
+    return [network.classify(clip).label for _, clip in read_clips(clips, "Running in float")]
 
-    model: Model
-    selection: Selection
-    threshold: float | None
-    named_clips: list[Clip]
-    """The clips behind `confusion`, in its order."""
-    confusion: Confusion | None
-    one_event: float | None
-    clean: Recall | None
-    noisy: Recall | None
-    background: Background | None
 
-    def figures(self) -> dict[str, Any]:
-        figures: dict[str, Any] = {"model": self.model.name, "split": self.selection.split}
-        if self.confusion and self.clean:
-            delays = [delay for delay in self.clean.delays(self.threshold) if delay is not None]
-            figures |= {
-                "clips": len(self.selection.spoken),
-                "accuracy": self.confusion.accuracy,
-                "others_rejected": self.confusion.others_rejected,
-                "one_right_event": self.one_event,
-                "missed": self.clean.missed(self.threshold),
-                "missed_in_noise": self.noisy.missed(self.threshold) if self.noisy else None,
-                "median_delay": median(delays) if delays else None,
-                "confusion": {"labels": self.confusion.labels, "matrix": self.confusion.matrix},
-            }
-        if self.background:
-            accepts = self.background.false_accepts(self.threshold)
-            figures |= {
-                "false_accepts": len(accepts.events),
-                "hours": accepts.hours,
-                "false_accepts_per_hour": accepts.per_hour,
-                "false_accepts_interval": accepts.interval,
-            }
-        return figures
+def _listen(
+    model: Model, clips: list[Clip], others: list[Clip], noise: Sequence[Path], quick: bool
+) -> Spoken:
+    others = list(filter(_is_short, track(others, "Reading other words")))
+    order = random.Random(0).sample(range(len(clips)), len(clips))
+    sampled = sorted(order[:MOST_SAMPLED])
+    sample = [clips[at] for at in sampled]
+
+    def recall(description: str, noise: Sequence[Path] = ()) -> Recall:
+        return listen_to_trials(model, trials(read_clips(clips, description), noise=noise))
+
+    return Spoken(
+        clips,
+        others,
+        confusion(model, read_clips([*clips, *others], "Naming clips")),
+        one_event_share(model, read_clips([clips[at] for at in order], "Listening to a stream")),
+        recall("Counting misses"),
+        recall("Counting misses in noise", noise) if noise else None,
+        sampled,
+        None if quick else robustness(classifier(model), read_clips(sample, "Moving clips")),
+        None if quick else _float_names(model, sample),
+    )
 
 
 def evaluate(
@@ -79,21 +111,29 @@ def evaluate(
     background: Sequence[Path] = (),
     noise: Sequence[Path] = (),
     threshold: float | None = None,
+    quick: bool = False,
 ) -> Evaluation:
-    """Without `background`, false accepts are counted in the selection's other recordings."""
-    spoken = selection.spoken
-    named_clips, named, one_event, clean, noisy = [], None, None, None, None
-    if spoken:
-        named_clips = [*spoken, *filter(_is_short, selection.others)]
-        named = confusion(model, read_clips(named_clips, "Naming clips"))
-        shuffled = random.Random(0).sample(spoken, len(spoken))
-        stream = read_clips(shuffled, "Listening to a stream")
-        one_event = one_event_share(model, stream, threshold=threshold)
-        clean = listen_to_trials(model, trials(read_clips(spoken, "Counting misses")))
-        if noise:
-            noisy = listen_to_trials(model, trials(read_clips(spoken, "In noise"), noise=noise))
-    negatives = background or [clip.path for clip in selection.others]
-    heard = listen_to_background(model, negatives) if negatives else None
-    return Evaluation(
-        model, selection, threshold, named_clips, named, one_event, clean, noisy, heard
-    )
+    """Without `background`, false accepts are counted in the selection's other recordings.
+
+    `quick` leaves out robustness and the float network.
+    """
+    model = model.with_threshold(threshold)
+    with status("Compiling"):
+        model.program()
+    # A file that is named twice is not twice the evidence, and a keyword is no false accept.
+    negatives = {path.resolve(): path for path in background or (c.path for c in selection.others)}
+    for clip in selection.spoken if background else ():
+        negatives.pop(clip.path.resolve(), None)
+
+    def hear(synthetic: bool) -> Heard:
+        clips, others = (
+            [clip for clip in group if is_synthetic(clip.path) == synthetic]
+            for group in (selection.spoken, selection.others)
+        )
+        files = [path for path in negatives.values() if is_synthetic(path) == synthetic]
+        return Heard(
+            _listen(model, clips, others, noise, quick) if clips else None,
+            listen_to_background(model, files) if files else None,
+        )
+
+    return Evaluation(model, selection, hear(synthetic=False), hear(synthetic=True))

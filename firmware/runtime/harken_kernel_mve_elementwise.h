@@ -6,30 +6,35 @@
 #include "harken_kernel_mve_steps.h"
 
 /* clang-format off */
-/* (a, output, b): `combine` makes q0 from four of a in q0 and four of b in q1, COUNT in all. If
- * BROADCAST, b is one value. */
+/* (a, output, b): `combine` makes q0 from four of a in q0 and four of b in q1, for ROWS runs of
+ * COUNT elements. If BROADCAST, b has one value a run. */
 #define HARKEN_MVE_BINARY(combine)                                                                 \
-    ".if BROADCAST; ldrsb r2, [r2]; vdup.32 q1, r2; .endif\n"                                      \
-    HARKEN_MVE_SET("lr", "COUNT")                                                                  \
-    "dlstp.32 lr, lr\n"                                                                            \
-    "1: vldrb.s32 q0, [r0], #4\n"                                                                  \
-    ".if !BROADCAST; vldrb.s32 q1, [r2], #4; .endif\n"                                             \
-    combine                                                                                        \
-    HARKEN_MVE_SATURATE("q0")                                                                      \
-    "vstrb.32 q0, [r1], #4\n"                                                                      \
-    "letp lr, 1b\n"
+    "WALKED = (COUNT + 3) / 4 * 4\n"                                                               \
+    HARKEN_MVE_SET("r8", "COUNT")                                                                  \
+    HARKEN_MVE_REPEAT("ROWS", "1", 7,                                                              \
+        ".if BROADCAST; ldrsb lr, [r2]; vdup.32 q1, lr; .endif\n"                                  \
+        "dlstp.32 lr, r8\n"                                                                        \
+        "1: vldrb.s32 q0, [r0], #4\n"                                                              \
+        ".if !BROADCAST; vldrb.s32 q1, [r2], #4; .endif\n"                                         \
+        combine                                                                                    \
+        HARKEN_MVE_SATURATE("q0")                                                                  \
+        "vstrb.32 q0, [r1], #4\n"                                                                  \
+        "letp lr, 1b\n"                                                                            \
+        HARKEN_MVE_ADVANCE("r0", "A_STEP - WALKED")                                                \
+        HARKEN_MVE_ADVANCE("r1", "OUTPUT_STEP - WALKED")                                           \
+        HARKEN_MVE_ADVANCE("r2", "B_STEP - WALKED * (1 - BROADCAST)"))
 
 #define HARKEN_MVE_LINEAR_ADD                                                                      \
-    "push {r4, lr}\n"                                                                              \
+    "push {r4-r8, lr}\n"                                                                           \
     HARKEN_MVE_SET("r3", "A_FACTOR") "vdup.32 q2, r3\n"                                            \
     HARKEN_MVE_SET("r3", "B_FACTOR")                                                               \
     HARKEN_MVE_SET("r4", "OFFSET")                                                                 \
     HARKEN_MVE_SET("r12", "-SHIFT")                                                                \
     HARKEN_MVE_BINARY("vmlas.s32 q0, q2, r4; vmla.s32 q0, q1, r3; vshl.s32 q0, r12\n")             \
-    "pop {r4, pc}\n"
+    "pop {r4-r8, pc}\n"
 
 #define HARKEN_MVE_PRODUCT                                                                         \
-    "push {r4-r6, lr}\n"                                                                           \
+    "push {r4-r8, lr}\n"                                                                           \
     HARKEN_MVE_SET("r3", "A_ZERO")                                                                 \
     HARKEN_MVE_SET("r4", "B_ZERO")                                                                 \
     HARKEN_MVE_SET("r5", "MULTIPLIER")                                                             \
@@ -40,7 +45,7 @@
         "vqrdmulh.s32 q0, q0, r5\n"                                                                \
         HARKEN_MVE_NUDGE("q0", "q2")                                                               \
         "vrshl.s32 q0, r6; vadd.i32 q0, q0, r12\n")                                                \
-    "pop {r4-r6, pc}\n"
+    "pop {r4-r8, pc}\n"
 /* clang-format on */
 
 /* Runs `body` on `count` bytes, 16 at a time. It may use q0 and q1, and `value`. */

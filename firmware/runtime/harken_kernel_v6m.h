@@ -8,6 +8,7 @@
 #include "harken_kernel_sliding.h"
 
 #if HARKEN_ARCH_V6M
+#include "harken_kernel_v6m_elementwise.h"
 #include "harken_kernel_v6m_sums.h"
 
 /* Lays out a patch for HARKEN_V6M_PAIRS. A run of odd length takes one byte more with it. */
@@ -39,6 +40,21 @@ HARKEN_INLINE void harken_v6m_gather_bytes(const harken_window_t *window, const 
         }
     }
     *work = -128 * sum;
+}
+
+/* The same for a patch that is one run of aligned words. */
+HARKEN_INLINE void harken_v6m_gather_words(const int8_t *patch, int32_t count, int32_t *work) {
+    const harken_uword_t *from = (const harken_uword_t *)(const void *)patch;
+    uint32_t both = 0, high = 0; /* sums of two halfwords, and of the upper one alone */
+    HARKEN_UNROLL(2)
+    for (int32_t i = 0; i < count; ++i) {
+        uint32_t word = from[i] ^ 0x80808080;
+        work[1 + i] = (int32_t)word;
+        word = (word & 0x00FF00FF) + (word >> 8 & 0x00FF00FF);
+        both += word;
+        high += word >> 16;
+    }
+    *work = (int32_t)(0 - 128 * (both - (high << 16) + high));
 }
 #endif
 

@@ -1,51 +1,10 @@
-/* The assembly of the Cortex-M0+ kernels. Each makes one pixel: (input, output, constants). */
+/* Cortex-M0+ kernels that make one pixel of a convolution or a pool: (input, output, constants). */
 #ifndef HARKEN_KERNEL_V6M_SUMS_H
 #define HARKEN_KERNEL_V6M_SUMS_H
 
-#include "harken_kernel_assembly.h"
+#include "harken_kernel_v6m_steps.h"
 
 /* clang-format off */
-/* |value| < 2^24. */
-#define HARKEN_V6M_SET(reg, value)                                                                 \
-    "SIZE = " value "\n"                                                                           \
-    ".if SIZE < 0; SIZE = -SIZE; .endif\n"                                                         \
-    ".if SIZE >> 16\n"                                                                             \
-    "movs " reg ", #(SIZE >> 16); lsls " reg ", #8; adds " reg ", #((SIZE >> 8) & 255)\n"          \
-    ".elseif SIZE >> 8; movs " reg ", #(SIZE >> 8)\n"                                              \
-    ".endif\n"                                                                                     \
-    ".if SIZE >> 8; lsls " reg ", #8; adds " reg ", #(SIZE & 255)\n"                               \
-    ".else; movs " reg ", #SIZE\n"                                                                 \
-    ".endif\n"                                                                                     \
-    ".if (" value ") < 0; rsbs " reg ", " reg ", #0; .endif\n"
-
-/* Moves r0, using r3. */
-#define HARKEN_V6M_ADVANCE(bytes)                                                                  \
-    "BYTES = " bytes "\n"                                                                          \
-    ".if (BYTES > 255) || (BYTES < -255)\n" HARKEN_V6M_SET("r3", "BYTES") "adds r0, r3\n"          \
-    ".elseif BYTES > 0; adds r0, #BYTES\n"                                                         \
-    ".elseif BYTES < 0; subs r0, #-BYTES\n"                                                        \
-    ".endif\n"
-
-/* Frees r8 to r11, and keeps the input's address at [sp] and three loop counters above it. */
-#define HARKEN_V6M_ENTER                                                                           \
-    "push {r4-r7, lr}; mov r4, r8; mov r5, r9; mov r6, r10; mov r7, r11; push {r0-r7}\n"
-
-#define HARKEN_V6M_LEAVE                                                                           \
-    "pop {r0-r7}; mov r8, r4; mov r9, r5; mov r10, r6; mov r11, r7; pop {r4-r7, pc}\n"
-
-/* Counts in stack slot 1, 2 or 3, using r3. The loop may be 2 KB long. */
-#define HARKEN_V6M_REPEAT(count, unroll, slot, body)                                               \
-    HARKEN_ASM_REPEAT(count, unroll,                                                               \
-        HARKEN_V6M_SET("r3", "ROUNDS") #slot ": str r3, [sp, #(4 * " #slot ")]\n", body,           \
-        "ldr r3, [sp, #(4 * " #slot ")]; subs r3, #1; beq 9f; b " #slot "b; 9:\n")
-
-/* An inner loop of under 256 bytes, whose `body` moves r0 by `bytes`. It uses r3 and r12. */
-#define HARKEN_V6M_WALK(count, unroll, bytes, body)                                                \
-    HARKEN_ASM_REPEAT(count, unroll,                                                               \
-        HARKEN_V6M_SET("r3", "ROUNDS * " unroll " * " bytes) "adds r3, r0; mov r12, r3\n"          \
-        "4:\n", body,                                                                              \
-        "cmp r0, r12; bne 4b\n")
-
 /* Two products from one multiplication. The top half of (x0 + 2^16 x1) (w1 + 2^16 w0) is
  * x0 w0 + x1 w1, less a borrow that the carry of the shift puts back. */
 #define HARKEN_V6M_TWO_PAIRS(sum)                                                                  \
@@ -110,12 +69,12 @@
                 HARKEN_V6M_TAP("r4", "r8") HARKEN_V6M_TAP("r5", "r9")                              \
                 HARKEN_V6M_TAP("r6", "r10") HARKEN_V6M_TAP("r7", "r11")                            \
                 ".if WEIGHTED; adds r2, #4; .endif\n"                                              \
-                HARKEN_V6M_ADVANCE("COLUMN_STEP"))                                                 \
-            HARKEN_V6M_ADVANCE("ROW_STEP - COLUMNS * COLUMN_STEP"))                                \
+                HARKEN_V6M_ADVANCE("r0", "COLUMN_STEP"))                                           \
+            HARKEN_V6M_ADVANCE("r0", "ROW_STEP - COLUMNS * COLUMN_STEP"))                          \
         "mov r3, lr\n"                                                                             \
         ".irp sum, 8, 9, 10, 11; mov r1, r\\sum; stm r3!, {r1}; .endr\n"                           \
         "mov lr, r3\n"                                                                             \
-        HARKEN_V6M_ADVANCE("4 - ROWS * ROW_STEP"))                                                 \
+        HARKEN_V6M_ADVANCE("r0", "4 - ROWS * ROW_STEP"))                                           \
     HARKEN_V6M_LEAVE
 
 /* From sums to outputs, up to the address in r3. Each has three words: bias, multiplier, shift.
@@ -131,7 +90,7 @@
     "uxth r7, r5; muls r7, r3; adds r6, r7\n"                                                      \
     "lsrs r5, #16; muls r4, r5; adds r6, r4\n"                                                     \
     "muls r3, r5; asrs r6, #15; adcs r6, r3; adds r3, r6\n" /* the rounded product over 2^31 */    \
-    ".if SYMMETRIC; asrs r4, r3, #31; adds r3, r4; .endif\n"                                       \
+    HARKEN_V6M_NUDGE("r3", "r4")                                                                   \
     "ldm r2!, {r5}; mov r4, r12\n"                                                                 \
     ".if SHIFTED; asrs r3, r5; adcs r3, r4; .else; adds r3, r4; .endif\n"                          \
     ".if ZERO_POINT == -128; cmp r3, #127; bgt 3f\n"                                               \
@@ -139,16 +98,9 @@
     ".endif\n"                                                                                     \
     "2: strb r3, [r1]; adds r1, #1; cmp r1, lr; bne 1b\n"                                          \
     "pop {r4-r7, pc}\n"                                                                            \
-    "3: asrs r3, #31; movs r4, #127; eors r3, r4; b 2b\n"   /* saturated */                        \
+    "3:" HARKEN_V6M_SATURATE("r3", "r4") "b 2b\n"                                                  \
     "4: mov r3, r12; adds r2, #4\n"                         /* a ReLU's zero */                    \
     "strb r3, [r1]; adds r1, #1; cmp r1, lr; bne 1b\n"                                             \
-    "pop {r4-r7, pc}\n"
-
-/* WORDS aligned words. The two ends may overlap if the output is the lower. */
-#define HARKEN_V6M_COPY                                                                            \
-    "push {r4-r7, lr}\n"                                                                           \
-    HARKEN_V6M_WALK("WORDS / 6", "4", "24", "ldm r0!, {r2-r7}; stm r1!, {r2-r7}\n")                \
-    ".rept WORDS % 6; ldm r0!, {r2}; stm r1!, {r2}; .endr\n"                                       \
     "pop {r4-r7, pc}\n"
 /* clang-format on */
 

@@ -8,6 +8,9 @@ from harken.compiler import layers
 from harken.compiler.graph import Array
 from harken.compiler.kernels.site import Site
 
+_REACH = (1 << 20) - 32
+"""The longest step, in bytes, that the kernels can add to a pointer."""
+
 
 def kernel(site: Site, code: str, **settings: int) -> str:
     """The name of a function made from the macro `code`, with these symbols set."""
@@ -26,9 +29,9 @@ def tap_settings(layer: layers.Sliding) -> dict[str, int]:
 
 
 def within_reach(layer: layers.Sliding) -> bool:
-    """Whether every step along a line of pixels fits the 20 bits that the kernels allow."""
+    """Whether every step along a line of pixels is one that the kernels can take."""
     axes = list(zip(layer.patches.shape, layer.patches.strides, strict=True))[1:]
-    return sum(size * abs(stride) for size, stride in axes if size > 1) + 32 < 1 << 20
+    return sum(size * abs(stride) for size, stride in axes if size > 1) < _REACH
 
 
 def rounding(scaling: layers.Scaling) -> dict[str, int]:
@@ -49,14 +52,30 @@ def padded(values: Array, multiple: int) -> Array:
     return np.pad(values, [(0, 0)] * (values.ndim - 1) + [(0, -values.shape[-1] % multiple)])
 
 
-def average_scaling(layer: layers.AveragePool) -> layers.Scaling | None:
-    """The division as a multiplication, if every pixel has the same divisor.
-
-    The multiplier is a little large, so halves round away from zero, but too little to move a
-    quotient across any other rounding boundary: 128 count / 2^31 < 1 / (2 count).
-    """
-    count = int(layer.counts.max())
-    if count != layer.counts.min() or not 2 <= count < 2896:
+def _binary(
+    layer: layers.Binary, site: Site, code: str, role: str, pair: tuple[int, int], **settings: int
+) -> str | None:
+    """`pair` is a setting of each operand. The kernels broadcast only their second."""
+    operands = sorted(zip((layer.a, layer.b), pair, strict=True), key=lambda x: -x[0].strides[-1])
+    (a, of_a), (b, of_b) = operands
+    views = {"a": a, "output": layer.output, "b": b}
+    rows, count = (1, *a.shape)[-2:]
+    steps = {f"{name}_step": view.strides[-2] if rows > 1 else 0 for name, view in views.items()}
+    if not a.strides[-1] or count + max(map(abs, steps.values())) >= _REACH:
         return None
-    bias, multiplier, shift = np.array([[0], [(1 << 31) // count + 1], [0]], np.int32)
-    return layers.Scaling(bias, multiplier, shift, 0)
+    settings |= {f"a_{role}": of_a, f"b_{role}": of_b, "broadcast": not b.strides[-1]}
+    name = kernel(site, code, rows=rows, count=count, **steps, **settings)
+    return site.loops([*views.values()], lambda *ends: f"{name}({', '.join(ends)}, NULL);", 2)
+
+
+def linear_add(layer: layers.LinearAdd, site: Site, code: str) -> str | None:
+    settings = {"offset": layer.offset, "shift": layer.shift}
+    return _binary(layer, site, code, "factor", layer.factors, **settings)
+
+
+def multiply(layer: layers.Multiply, site: Site, code: str) -> str | None:
+    scaling, settings = layer.scaling, rounding(layer.scaling)
+    if not settings or scaling.bias.any():
+        return None
+    settings |= {"multiplier": scaling.multiplier.item(), "shift": scaling.shift.item()}
+    return _binary(layer, site, code, "zero", layer.zero_points, **settings)

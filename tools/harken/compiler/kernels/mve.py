@@ -1,5 +1,7 @@
 """Helium (Cortex-M55): the headers harken_kernel_mve_*.h give each kernel's order of constants."""
 
+import math
+from dataclasses import replace
 from functools import singledispatch
 
 import numpy as np
@@ -7,8 +9,9 @@ import numpy as np
 from harken.compiler import layers
 from harken.compiler.graph import Array
 from harken.compiler.kernels.assembly import (
-    average_scaling,
     kernel,
+    linear_add,
+    multiply,
     padded,
     rounding,
     sums_fit,
@@ -16,6 +19,7 @@ from harken.compiler.kernels.assembly import (
     within_reach,
 )
 from harken.compiler.kernels.site import Site
+from harken.compiler.views import View
 
 _VECTOR = 16
 _LANES = np.arange(_VECTOR).reshape(4, 4).T[[0, 2, 1, 3]]
@@ -28,9 +32,9 @@ def choose(layer: layers.Layer, site: Site) -> str | None:
 
 
 def _channel_constants(scaling: layers.Scaling, count: int, multiple: int) -> list[Array]:
-    """Biases, multipliers and left shifts."""
+    """Biases, multipliers and left shifts, repeated up to `count`."""
     parts = scaling.bias, scaling.multiplier, -scaling.shift.astype(np.int8)
-    return [padded(np.broadcast_to(part, count), multiple) for part in parts]
+    return [padded(np.resize(part, count), multiple) for part in parts]
 
 
 def _table(site: Site, parts: list[Array]) -> str:
@@ -65,6 +69,40 @@ def _convolution(layer: layers.Convolution, site: Site) -> str | None:
     return _lines(layer, site, "HARKEN_MVE_CONVOLVE", arguments, settings | {"outputs": count})
 
 
+def _pixels_together(layer: layers.Sliding) -> int:
+    """Adjacent pixels can pass for more channels of one, and fill lanes that would be idle."""
+    _, width, _, _, channels = layer.patches.shape
+    if layer.patches.strides[1] != channels:
+        return 1
+
+    def vectors(count: int) -> int:
+        groups, rest = divmod(width, count)
+        return groups * math.ceil(count * channels / _VECTOR) + math.ceil(rest * channels / _VECTOR)
+
+    return min(range(1, max(min(width, 4 * _VECTOR // channels), 1) + 1), key=vectors)
+
+
+def _joined_lines(
+    layer: layers.Sliding, site: Site, code: str, table: str, settings: dict[str, int]
+) -> str:
+    """A kernel for the groups of `_pixels_together`, and another for those left over."""
+
+    def joined(view: View, first: int, groups: int, count: int) -> View:
+        view = view.part(1, first, groups * count)
+        shape = (view.shape[0], groups, *view.shape[2:-1], count * view.shape[-1])
+        strides = (view.strides[0], count * view.strides[1], *view.strides[2:])
+        return replace(view, shape=shape, strides=strides)
+
+    width, count = layer.patches.shape[1], _pixels_together(layer)
+    spans = [(0, width // count, count), (width - width % count, 1, width % count)]
+    parts = [
+        replace(layer, patches=joined(layer.patches, *span), output=joined(layer.output, *span))
+        for span in spans
+        if span[-1]
+    ]
+    return "\n".join(_lines(part, site, code, f"{table}, NULL", settings) for part in parts)
+
+
 def _sum_channels(
     layer: layers.Sliding, site: Site, scaling: layers.Scaling, weights: Array | None = None
 ) -> str | None:
@@ -74,15 +112,16 @@ def _sum_channels(
         return None
     if not sums_fit(scaling, 127 * rows * columns, 31):  # the kernel saturates where C would wrap
         return None
-    bias, multiplier, shift = _channel_constants(scaling, channels, _VECTOR)
+    repeats = _pixels_together(layer)
+    bias, multiplier, shift = _channel_constants(scaling, repeats * channels, _VECTOR)
     parts = []
-    for first in range(0, channels, _VECTOR):
+    for first in range(0, len(bias), _VECTOR):
         parts.append(bias[first + _LANES])
         if weights is not None:
-            parts.append(padded(weights[:, first : first + _VECTOR], _VECTOR))
+            parts.append(padded(np.tile(weights, repeats)[:, first : first + _VECTOR], _VECTOR))
         parts += [values[lanes] for lanes in first + _LANES for values in (multiplier, shift)]
     settings |= {"weighted": weights is not None}
-    return _lines(layer, site, "HARKEN_MVE_DEPTHWISE", f"{_table(site, parts)}, NULL", settings)
+    return _joined_lines(layer, site, "HARKEN_MVE_DEPTHWISE", _table(site, parts), settings)
 
 
 @choose.register
@@ -98,44 +137,20 @@ def _sum_pool(layer: layers.SumPool, site: Site) -> str | None:
 
 
 @choose.register
-def _average_pool(layer: layers.AveragePool, site: Site) -> str | None:
-    scaling = average_scaling(layer)
-    return _sum_channels(layer, site, scaling) if scaling else None
-
-
-@choose.register
 def _max_pool(layer: layers.MaxPool, site: Site) -> str | None:
     if not within_reach(layer):
         return None
-    return _lines(layer, site, "HARKEN_MVE_MAX_POOL", "NULL, NULL", {})
-
-
-def _binary(
-    layer: layers.Binary, site: Site, code: str, role: str, pair: tuple[int, int], **settings: int
-) -> str | None:
-    """`pair` is a setting of each operand. The kernels broadcast only their second."""
-    operands = sorted(zip((layer.a, layer.b), pair, strict=True), key=lambda x: -x[0].strides[-1])
-    (a, of_a), (b, of_b) = operands
-    if not a.strides[-1]:
-        return None
-    settings |= {f"a_{role}": of_a, f"b_{role}": of_b}
-    name = kernel(site, code, count=a.shape[-1], broadcast=not b.strides[-1], **settings)
-    return site.loops([a, layer.output, b], lambda *ends: f"{name}({', '.join(ends)}, NULL);")
+    return _joined_lines(layer, site, "HARKEN_MVE_MAX_POOL", "NULL", {})
 
 
 @choose.register
 def _linear_add(layer: layers.LinearAdd, site: Site) -> str | None:
-    settings = {"offset": layer.offset, "shift": layer.shift}
-    return _binary(layer, site, "HARKEN_MVE_LINEAR_ADD", "factor", layer.factors, **settings)
+    return linear_add(layer, site, "HARKEN_MVE_LINEAR_ADD")
 
 
 @choose.register
 def _multiply(layer: layers.Multiply, site: Site) -> str | None:
-    scaling, settings = layer.scaling, rounding(layer.scaling)
-    if not settings or scaling.bias.any():
-        return None
-    settings |= {"multiplier": scaling.multiplier.item(), "shift": scaling.shift.item()}
-    return _binary(layer, site, "HARKEN_MVE_PRODUCT", "zero", layer.zero_points, **settings)
+    return multiply(layer, site, "HARKEN_MVE_PRODUCT")
 
 
 @choose.register

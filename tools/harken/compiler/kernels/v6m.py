@@ -9,8 +9,9 @@ import numpy as np
 from harken.compiler import layers
 from harken.compiler.graph import Array
 from harken.compiler.kernels.assembly import (
-    average_scaling,
     kernel,
+    linear_add,
+    multiply,
     padded,
     rounding,
     sums_fit,
@@ -39,7 +40,7 @@ def _pixels(
     count = layer.output.shape[-1]
     parts = np.broadcast_arrays(scaling.bias, scaling.multiplier, scaling.shift, np.empty(count))
     table = site.table("scales", np.stack(parts[:3], axis=1).astype(np.int32))
-    scale = kernel(site, "HARKEN_V6M_SCALE", **rounding(scaling), shifted=scaling.shift.any())
+    scale = kernel(site, "HARKEN_V6M_SCALE", **rounding(scaling), shifted=bool(scaling.shift.any()))
     sums = site.work(4 * (count + -count % 8))
     return site.loops(
         [layer.patches.axes([0, 1, 4]), layer.output],
@@ -71,16 +72,17 @@ def _by_bytes(layer: layers.Convolution, site: Site) -> str:
     eights = np.split(unsigned, range(8, len(unsigned), 8))
     table = site.table("weights", np.concatenate([eight.T.ravel() for eight in eights]))
     name = kernel(site, "HARKEN_V6M_BYTES", outputs=len(unsigned), steps=unsigned.shape[1] // 4)
-    window, inputs = site.window(layer), site.work(4 + unsigned.shape[1])
+    depth, inputs = layer.weights.shape[1], site.work(4 + unsigned.shape[1])
+    if depth == layer.patches.shape[-1] and depth % 4 == 0 and layer.patches.alignment == 4:
+        gather = f"harken_v6m_gather_words({{}}, {depth // 4}, {inputs});"
+    else:
+        gather = f"harken_v6m_gather_bytes({site.window(layer)}, {{}}, {inputs});"
     bias = layer.scaling.bias - 128 * layer.weights.sum(axis=1)
     return _pixels(
         layer,
         site,
         replace(layer.scaling, bias=bias),
-        lambda patch, sums: (
-            f"harken_v6m_gather_bytes({window}, {patch}, {inputs});\n"
-            f"{name}({inputs}, {sums}, {table}, NULL);"
-        ),
+        lambda patch, sums: f"{gather.format(patch)}\n{name}({inputs}, {sums}, {table}, NULL);",
     )
 
 
@@ -121,14 +123,20 @@ def _sum_pool(layer: layers.SumPool, site: Site) -> str | None:
 
 
 @choose.register
-def _average_pool(layer: layers.AveragePool, site: Site) -> str | None:
-    scaling = average_scaling(layer)
-    return _sum_channels(layer, site, scaling) if scaling else None
+def _linear_add(layer: layers.LinearAdd, site: Site) -> str | None:
+    return linear_add(layer, site, "HARKEN_V6M_LINEAR_ADD")
 
 
 @choose.register
-def _shift(layer: layers.Shift, site: Site) -> str | None:
-    if min(layer.source.alignment, layer.output.alignment) < 4 or layer.output.size % 4:
+def _multiply(layer: layers.Multiply, site: Site) -> str | None:
+    return multiply(layer, site, "HARKEN_V6M_PRODUCT")
+
+
+@choose.register
+def _copy(layer: layers.Copy | layers.Shift, site: Site) -> str | None:
+    views = [layer.source, layer.output]
+    words, spare = divmod(layer.output.shape[-1], 4)
+    if spare or any(view.alignment < 4 or view.strides[-1] != 1 for view in views):
         return None
-    name = kernel(site, "HARKEN_V6M_COPY", words=layer.output.size // 4)
-    return f"{name}({site.pointer(layer.source)}, {site.pointer(layer.output)}, NULL, NULL);"
+    name = kernel(site, "HARKEN_V6M_COPY", words=words)
+    return site.loops(views, lambda source, to: f"{name}({source}, {to}, NULL, NULL);")

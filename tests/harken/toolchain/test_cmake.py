@@ -1,8 +1,7 @@
 import subprocess
 
-import ninja
-
 from harken.paths import project_dir
+from harken.toolchain.cmake import ninja_path
 from harken.toolchain.compilers import packaged_program, run_tool
 
 
@@ -21,7 +20,7 @@ def test_runtime_and_model_serve_under_add_subdirectory(tmp_path, tool):
         target_link_libraries(product PRIVATE harken::model)
     """)
     cmake = packaged_program("cmake", "data/bin", "cmake")
-    tools = [f"-DCMAKE_C_COMPILER={tool('cc')}", f"-DCMAKE_MAKE_PROGRAM={ninja.BIN_DIR}/ninja"]
+    tools = [f"-DCMAKE_C_COMPILER={tool('cc')}", f"-DCMAKE_MAKE_PROGRAM={ninja_path()}"]
     run_tool([cmake, "-GNinja", "-Bbuild", *tools], tmp_path)
     run_tool([cmake, "--build", "build"], tmp_path)
     assert subprocess.run([tmp_path / "build" / "product"], check=False).returncode == 42

@@ -9,18 +9,22 @@ from harken.toolchain.build import key_parts, write_sources
 from harken.toolchain.compilers import compiler_identity, compiler_path, packaged_program, run_tool
 
 
+def ninja_path() -> Path:
+    import ninja
+
+    return packaged_program("ninja", ninja.BIN_DIR, "ninja")
+
+
 def cmake_build(board: str, sources: Sources, *, target: str, compiler: str = "zig") -> Path:
     """Returns the ELF file of firmware/boards/`board` with these generated sources."""
     firmware = firmware_dir()
     program = compiler_path(target, compiler)
 
     def build_into(folder: Path) -> None:
-        import ninja
-
         cmake = packaged_program("cmake", "data/bin", "cmake")
         write_sources(sources, folder / "generated")
         settings = {
-            "CMAKE_MAKE_PROGRAM": Path(ninja.BIN_DIR, "ninja").as_posix(),
+            "CMAKE_MAKE_PROGRAM": ninja_path().as_posix(),
             "CMAKE_TOOLCHAIN_FILE": (firmware / "cmake" / "toolchain.cmake").as_posix(),
             "HARKEN_BOARD": board,
             "HARKEN_CC": program.as_posix(),

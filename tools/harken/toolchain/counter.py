@@ -73,7 +73,7 @@ class Counter:
         sums: dict[str, np.ndarray] = {}
         for name, tally in zip(self._names, self._tallies, strict=True):
             if tally[0]:
-                name = name.split(".constprop")[0].split(".isra")[0].split(".part")[0]
+                name = re.sub(r"\.(constprop|isra|part)\..*", "", name)  # GCC's clones
                 sums[name] = sums.get(name, 0) + tally
         return {name: self._cost(*tally.tolist()) for name, tally in sums.items()}
 

@@ -3,7 +3,15 @@
 from harken.toolchain.image import Image
 from harken.toolchain.machine import Machine
 from harken.toolchain.qemu import QemuMachine
-from harken.toolchain.session import JUNK, Bytes, Cost, ProgramError, Session, check_written
+from harken.toolchain.session import (
+    JUNK,
+    Bytes,
+    Cost,
+    ProgramError,
+    Session,
+    as_array,
+    check_written,
+)
 
 # The stack, then the variables of firmware/harness/program.ld, the state, the input and the output.
 _RAM = range(0x6400_0000, 0x7000_0000)
@@ -29,7 +37,7 @@ class EmulatedSession(Session):
         self._machine.reset_cost()
 
     def run(self, data: Bytes, capacity: int) -> bytes:
-        source = memoryview(data).tobytes()
+        source = as_array(data).tobytes()
         output = _after(self._input, len(source))
         if output + capacity not in _RAM:
             raise ProgramError(

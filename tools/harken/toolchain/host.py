@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from harken.toolchain.child import Child
-from harken.toolchain.session import JUNK, Bytes, Session, check_written
+from harken.toolchain.session import JUNK, Bytes, Session, as_array, check_written
 
 
 def load_library(path: Path) -> ctypes.CDLL:
@@ -32,7 +32,7 @@ class HostSession(Session):
         library.harken_program_init(self._state)
 
     def run(self, data: Bytes, capacity: int) -> bytes:
-        source = np.ascontiguousarray(memoryview(data))
+        source = as_array(data)
         if source.ctypes.data % 4:
             source = source.copy()
         output = np.empty(capacity, np.uint8)
@@ -50,7 +50,7 @@ class SanitizedSession(Session):
         self.state_size = self._receive_number()
 
     def run(self, data: Bytes, capacity: int) -> bytes:
-        source = memoryview(data).tobytes()
+        source = as_array(data).tobytes()
         self._child.send(struct.pack("=II", len(source), capacity) + source)
         return self._child.receive(self._receive_number())
 

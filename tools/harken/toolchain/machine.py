@@ -3,9 +3,9 @@
 import ctypes
 from collections.abc import Sequence
 
-from unicorn import Uc, UcError, arm_const, riscv_const
+from unicorn import arm_const, riscv_const
 from unicorn import unicorn_const as const
-from unicorn.unicorn_py3.unicorn import uclib
+from unicorn.unicorn_py3.unicorn import Uc, UcError, uclib
 
 from harken.toolchain.counter import Counter
 from harken.toolchain.image import Image

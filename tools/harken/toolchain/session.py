@@ -1,16 +1,23 @@
 """One run of a program, from a fresh state."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from harken.errors import HarkenError
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-Bytes: TypeAlias = "bytes | bytearray | memoryview | NDArray[Any]"
+Bytes = bytes | bytearray | memoryview | NDArray[Any]
 
 JUNK = 0xA5  # fills fresh state, so that a program cannot come to rely on zeros
+
+
+def as_array(data: Bytes) -> NDArray[np.uint8]:
+    """The bytes of `data` side by side, copied only if they are not."""
+    if isinstance(data, np.ndarray):
+        return np.ascontiguousarray(data).reshape(-1).view(np.uint8)
+    return np.frombuffer(data, np.uint8)
 
 
 class ProgramError(HarkenError):

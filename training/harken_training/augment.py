@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,6 @@ from scipy import fft, signal
 from harken import audio
 from harken.audio import FULL_SCALE, SAMPLE_RATE, Samples
 from harken.errors import HarkenError
-from harken_training.bank import AudioBank
 from harken_training.noises import NOISE_KINDS, Wave, generated_noise, generated_room
 
 LEVEL_FRAME = 512
@@ -133,6 +133,10 @@ class Conditions:
     overload_db: tuple[float, float] = (-8, 10)
 
 
+class Recordings(Protocol):
+    def stretch(self, rng: np.random.Generator, count: int) -> Samples: ...
+
+
 class Augmenter:
     """Puts a wave in a room, in noise, through a microphone and at some level."""
 
@@ -140,8 +144,8 @@ class Augmenter:
         self,
         conditions: Conditions | None = None,
         *,
-        noise: AudioBank | None = None,
-        speech: AudioBank | None = None,
+        noise: Recordings | None = None,
+        speech: Recordings | None = None,
         rooms: Sequence[Path] = (),
     ) -> None:
         self.conditions = conditions or Conditions()

@@ -23,6 +23,10 @@ def real_values(front_end: FrontEndSettings, features: NDArray[np.int8]) -> NDAr
     return (features.astype(np.float32) - front_end.zero_point) * np.float32(front_end.scale)
 
 
+def int8_values(front_end: FrontEndSettings, values: NDArray[np.float32]) -> NDArray[np.int8]:
+    return np.rint(values / front_end.scale + front_end.zero_point).clip(-128, 127).astype(np.int8)
+
+
 @contextlib.contextmanager
 def quiet_tensorflow() -> Iterator[None]:
     """Hide the remarks that TensorFlow's C++ writes straight to standard error."""

@@ -7,12 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from charset_normalizer import from_path
-
 from harken.audio import audio_in
 from harken.datasets.named import NAMED
 from harken.datasets.splits import SPLITS, Split, split_by_count, split_by_hash
 from harken.errors import HarkenError
+from harken.text import read_text
 
 NOISE_FOLDER = "_background_noise_"
 SPEAKER_MARK = "_nohash_"
@@ -25,7 +24,7 @@ SPLIT_FOLDERS: dict[str, Split] = {
 }
 RESERVED = {
     **dict.fromkeys(["unknown", "_unknown_"], "unknown"),
-    **dict.fromkeys(["silence", "_silence_"], "silence"),
+    **dict.fromkeys(["silence", "_silence_", "noise", "_noise_"], "silence"),
 }
 
 
@@ -110,10 +109,7 @@ def _listed_splits(root: Path, clips: list[Clip]) -> dict[Path, Split]:
     listed: dict[str, Split] = {}
     for path in sorted(root.iterdir()):
         if split := LISTS.get(path.name.lower()):
-            text = from_path(path).best()
-            if text is None:
-                raise HarkenError(f"{path} is not text; it should name one clip on each line")
-            listed |= dict.fromkeys(map(_list_key, str(text).splitlines()), split)
+            listed |= dict.fromkeys(map(_list_key, read_text(path).splitlines()), split)
     keys = ((clip.path, _list_key(str(clip.path))) for clip in clips if listed)
     return {path: listed[key] for path, key in keys if key in listed}
 

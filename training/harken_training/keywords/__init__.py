@@ -1,0 +1,1 @@
+"""Models of a few words, trained on recordings of them."""

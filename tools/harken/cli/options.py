@@ -1,9 +1,13 @@
 """Arguments, options and output that several commands share."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
+
+from harken.errors import HarkenError
 
 TARGETS = ("host", "cortex-m0plus", "cortex-m4", "cortex-m55", "rv32")
 
@@ -43,6 +47,18 @@ gate = click.option(
     "--gate", is_flag=True, help="Save power: compute only while the room is not quiet."
 )
 device = click.option("--device", help="The microphone's number, or part of its name.")
+
+
+@contextmanager
+def needs_training() -> Iterator[None]:
+    """Around imports of what only the `train` extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise HarkenError(
+            f"this needs {error.name}, which comes with Harken's extra `train`; "
+            "in the checkout, run: pip install '.[train]'"
+        ) from error
 
 
 def print_json(value: object) -> None:

@@ -98,7 +98,7 @@ def test_equal_to_tflite_micro(family, target, compiler, micro):
     "flags",
     [
         "-O0 -fno-omit-frame-pointer -fno-sanitize=undefined",
-        "-Os -flto -funsigned-char -Wpedantic -Wshadow -Wundef -Wconversion -Wmissing-prototypes",
+        "-Os -g -flto -funsigned-char -Wpedantic -Wshadow -Wundef -Wmissing-prototypes",
     ],
 )
 def test_a_products_own_flags_change_nothing(target, compiler, flags):

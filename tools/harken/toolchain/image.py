@@ -7,6 +7,8 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
+from harken.errors import HarkenError
+
 
 @dataclass(frozen=True)
 class Image:
@@ -24,7 +26,8 @@ class Image:
             loaded = [segment for segment in elf.iter_segments("PT_LOAD") if segment["p_filesz"]]
             segments = sorted((segment["p_paddr"], segment.data()) for segment in loaded)
             table = elf.get_section_by_name(".symtab")
-            assert isinstance(table, SymbolTableSection)
+            if not isinstance(table, SymbolTableSection):
+                raise HarkenError(f"{path} has no symbols; add -g, without which zig -Os strips it")
             symbols = list(table.iter_symbols())
             static_ram = sum(
                 section["sh_size"]

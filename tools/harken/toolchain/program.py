@@ -19,7 +19,7 @@ class Program:
     """Builds every .c file of `sources`, unless the cache has the result.
 
     `sanitize` runs it on the host under the address and undefined-behaviour sanitizers.
-    `flags` go to the compiler last, as in ["-DHARKEN_PLAIN"] or ["-Os"].
+    `flags` go to the compiler last, as in ["-DHARKEN_PLAIN"].
     """
 
     def __init__(

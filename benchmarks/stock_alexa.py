@@ -1,6 +1,6 @@
 """microWakeWord's stock "alexa" in Harken, beside the same model in pymicro-wakeword.
 
-python benchmarks/stock_alexa.py MANIFEST RECORDINGS NOISE SPEECH
+python benchmarks/stock_alexa.py MANIFEST RECORDINGS NOISE SPEECH...
 """
 
 from collections.abc import Iterable
@@ -33,9 +33,9 @@ def peer_events(manifest: Path, stream: Iterable[audio.Samples]) -> int:
 @click.argument("manifest", type=click.Path(exists=True, path_type=Path))
 @click.argument("recordings")
 @click.argument("noise")
-@click.argument("speech")
+@click.argument("speech", nargs=-1)
 @click.option("--draws", default=3, show_default=True, help="How often to draw the noise afresh.")
-def main(manifest: Path, recordings: str, noise: str, speech: str, draws: int) -> None:
+def main(manifest: Path, recordings: str, noise: str, speech: tuple[str, ...], draws: int) -> None:
     model = harken.load(manifest)
     [keyword] = model.keywords
     clips = [(keyword, audio.read(path)) for path in audio.find_audio([recordings])]
@@ -52,11 +52,14 @@ def main(manifest: Path, recordings: str, noise: str, speech: str, draws: int) -
         both = sum(map(min, ours, peers))
         print(f"{name:<28} {sum(ours):6} {sum(peers):17} {both:8}", flush=True)
 
-    files = audio.find_audio([speech])
-    accepts = listen_to_background(model, files).false_accepts()
-    peer_accepts = peer_events(manifest, map(audio.read, files))
-    title = f"false accepts in {accepts.hours:.2f} h"
-    print(f"{title:<28} {len(accepts.events) + accepts.excused:6} {peer_accepts:17}")
+    for folder in speech:
+        files = audio.find_audio([folder])
+        accepts = listen_to_background(model, files).false_accepts()
+        peer_accepts = peer_events(manifest, map(audio.read, files))
+        title = f"false accepts in {accepts.hours:.2f} h"
+        print(
+            f"{title:<28} {len(accepts.events) + accepts.excused:6} {peer_accepts:17}", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -22,7 +22,9 @@ HARKEN_INLINE int8_t harken_tracked_feature(const harken_frontend_plan_t *plan, 
     const harken_feature_map_t *map = &plan->map;
     const uint32_t amplitude = harken_amplitude_of(level, map->exp_table);
     int32_t signal_q8 = (int32_t)(amplitude << 8);
-    const int32_t average = *average_q8 + (((signal_q8 - *average_q8) >> 6) * smoothing_q11 >> 5);
+    /* Both shifts round: in quiet audio an average a fifth of a step too low shows. */
+    const int32_t distance_q2 = (signal_q8 - *average_q8 + 32) >> 6;
+    const int32_t average = *average_q8 + ((distance_q2 * smoothing_q11 + 16) >> 5);
     *average_q8 = average;
     if (map->noise_reduction) {
         const int32_t least_q8 = (int32_t)(amplitude * map->remainder_q14 >> 6);

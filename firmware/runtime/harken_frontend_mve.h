@@ -185,8 +185,8 @@ HARKEN_INLINE void harken_four_features(const harken_frontend_plan_t *plan,
     const int32x4_t signal_q8 = vreinterpretq_s32_u32(vshlq_n_u32(amplitude, 8));
 
     int32x4_t average = vld1q_s32(averages_q8);
-    const int32x4_t distance = vshrq_n_s32(vsubq_s32(signal_q8, average), 6);
-    average = vaddq_s32(average, vshrq_n_s32(vmulq_s32(distance, smoothing_q11), 5));
+    const int32x4_t distance = vrshrq_n_s32(vsubq_s32(signal_q8, average), 6);
+    average = vaddq_s32(average, vrshrq_n_s32(vmulq_s32(distance, smoothing_q11), 5));
     vst1q_s32(averages_q8, average);
 
     const uint32x4_t least_q8 = vshrq_n_u32(vmulq_n_u32(amplitude, map->remainder_q14), 6);

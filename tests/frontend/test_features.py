@@ -56,6 +56,7 @@ def test_micro_preset_is_the_feature_space_of_tflite_micro(dbfs, speech):
     ours = features(MICRO, samples)
     assert ours.shape == as_in_esphome.shape
     assert np.abs(ours - as_in_esphome).mean() < 1.2
+    assert abs(np.mean(ours - as_in_esphome)) < 0.2
     assert np.mean(ours == as_in_esphome) > 0.85
 
 

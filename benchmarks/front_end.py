@@ -1,4 +1,4 @@
-"""The front end's error, its agreement with TFLite Micro's, and its cost on each core.
+"""The front end's error, its agreement with TFLite Micro's, and its speed on the host.
 
 python benchmarks/front_end.py SPEECH
 """
@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from pymicro_features import MicroFrontend
 
 from harken import audio
-from harken.frontend import LOG_MEL, MICRO, features, generate, program_sources, reference
+from harken.frontend import LOG_MEL, MICRO, features, generate, reference
 from harken.frontend.plan import level_decibels
-from harken.toolchain import COMPILERS, CORES, Program
+from harken.toolchain import Program
 
 CLIPS = 50
 RANGE_DB = 60
@@ -86,21 +86,6 @@ def print_errors(clips: list[audio.Samples]) -> None:
         )
 
 
-def print_costs(samples: audio.Samples) -> None:
-    frames = MICRO.frames(len(samples))
-    print("\ncore           compiler  instructions  cycles  flash   RAM")
-    for core in CORES:
-        for compiler in COMPILERS:
-            program = Program(program_sources(MICRO), core, compiler)
-            with program.start() as session:
-                session.run(samples, frames * MICRO.bands)
-            print(
-                f"{core:<14} {compiler:<8} {session.instructions // frames:13}"
-                f" {session.cycles // frames if session.cycles else '':>7} {program.flash:6}"
-                f" {program.state_size + session.stack:5}"
-            )
-
-
 def print_host_times(samples: audio.Samples) -> None:
     def microseconds(compute: Callable[[], NDArray[np.generic]]) -> float:
         start = time.process_time()
@@ -119,7 +104,6 @@ def main(speech: str) -> None:
     clips = [audio.read(file) for file in files[:: max(1, len(files) // CLIPS)]]
     print_errors(clips)
     together = at_level(np.concatenate(clips), -26)
-    print_costs(together[: MICRO.samples(500)])
     print_host_times(together[: MICRO.samples(6000)])
 
 

@@ -3,7 +3,6 @@
 import re
 import struct
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,7 +31,6 @@ _LOG_ENTRY = re.compile(
 _LISTED_CODE = re.compile(rb"(?:^0x\w+: |^OBJD-T:) ((?:[0-9a-f]{2} ?)+)", re.MULTILINE)
 
 
-@cache
 def _monitor() -> Path:
     sources = harness("qemu_monitor.c")
     return build_image(sources, "cortex-m55", "zig", script="qemu_monitor.ld", entry="reset")

@@ -97,6 +97,11 @@ def build_firmware(
     model: Model, board: Board, *, quiet: bool = False, compiler: str = "zig"
 ) -> Firmware:
     """`quiet` leaves out the serial line and the LED."""
+    if not model.keywords:
+        raise HarkenError(
+            f"{model.origin} has no keywords, so its firmware would never fire; "
+            "make a model with `harken phrase` or `harken train`"
+        )
     elf = Image.read(_link(model, board, quiet, compiler))
     needs = demand(model, board.chip, compiler, elf.path)
     ram = elf.symbols["bss_end"] - board.chip.ram.start + needs.stack + _APPLICATION_STACK

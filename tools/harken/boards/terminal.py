@@ -31,7 +31,8 @@ def serve(
             # A host that is sending audio goes at its own pace, not at the microphone's.
             for _ in range(64):
                 with suppress(BlockingIOError):
-                    del board.output[: os.write(ours, board.output)]
+                    os.write(ours, board.output)
+                board.output.clear()  # as on a UART, what nobody takes is gone
                 if not select.select([ours], [], [], 0.002)[0]:
                     break
                 board.receive(os.read(ours, LINE_BUFFER))

@@ -23,10 +23,11 @@ class Demand(msgspec.Struct, frozen=True):
 
 
 def _measure_one(model: Model, chip: Chip, compiler: str) -> Demand:
-    """Noise after silence, which also makes a gate catch up on its pre-roll."""
+    """Bursts of noise after silence, which make a gate catch up on its pre-roll and stay open."""
     shape = (_QUIET_BLOCKS + _LOUD_BLOCKS, BLOCK_SAMPLES)
     blocks = np.random.default_rng(0).integers(-8000, 8000, shape, np.int16)
     blocks[:_QUIET_BLOCKS] = 0
+    blocks[np.arange(len(blocks)) % 25 >= 15] = 0
     cycles = [0]
     with model.listen(on=chip.core, compiler=compiler) as listener:
         for block in blocks:

@@ -1,5 +1,6 @@
 """harken monitor"""
 
+import signal
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -116,6 +117,9 @@ def command(
     new_phrases = Phrases.from_texts(phrases) if phrases else None
     controls = Controls(thresholds, gain, new_phrases, record=bool(record))
     with ExitStack() as stack:
+        # A long test that a service manager ends gets its summary too.
+        previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        stack.callback(signal.signal, signal.SIGTERM, previous)
         on_audio = stack.enter_context(wav_recorder(record)) if record else None
         output = _outputs(stack, as_json, scores, log, program)
         monitor = Monitor(port, output, baud=baud or BAUD, controls=controls, on_audio=on_audio)

@@ -9,15 +9,9 @@
 #include "harken_kernel_elementwise.h"
 #include "harken_kernel_sliding.h"
 
-/* Begins the function of one layer. It stays a function of its own, even beside an identical one,
- * so that a profile can name it. */
-#if defined(__clang__) || __GNUC__ < 8
-#define HARKEN_DISTINCT
-#else
-#define HARKEN_DISTINCT __attribute__((noipa))
-#endif
+/* Begins the function of one layer. It stays a function so that a profile can name it. */
 #define HARKEN_LAYER(name)                                                                         \
-    HARKEN_NOINLINE HARKEN_DISTINCT void name(int8_t *state __attribute__((unused)),               \
-                                              int8_t *scratch __attribute__((unused)))
+    HARKEN_NOINLINE void name(int8_t *state __attribute__((unused)),                               \
+                              int8_t *scratch __attribute__((unused)))
 
 #endif

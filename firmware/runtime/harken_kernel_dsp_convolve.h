@@ -74,14 +74,18 @@ HARKEN_NOINLINE void harken_dsp_add_sums(const int32_t *wide, const int32_t *pac
         [block_bytes] "i"(27 * 4));
 }
 
-/* A pair of inputs of each of three pixels. */
+#define HARKEN_DSP_THIRD(text) ".if %c[pixels] > 2\n" text ".endif\n"
+#define HARKEN_DSP_LOAD_PAIRS                                                                      \
+    ".if %c[pixels] > 2\n ldm r0!, {r8-r10}\n .else\n ldm r0!, {r8, r9}\n .endif\n"
+
+/* A pair of inputs of each pixel. */
 #define HARKEN_DSP_PAIR(weights)                                                                   \
-    "ldm r0!, {r8-r10}\n"                                                                          \
+    HARKEN_DSP_LOAD_PAIRS                                                                          \
     "smlad r2, " weights ", r8, r2\n smlad r4, " weights ", r9, r4\n"                              \
-    "smlad r6, " weights ", r10, r6\n"                                                             \
+    HARKEN_DSP_THIRD("smlad r6, " weights ", r10, r6\n")                                           \
     "sxtb16 " weights ", " weights "\n"                                                            \
     "smlad r3, " weights ", r8, r3\n smlad r5, " weights ", r9, r5\n"                              \
-    "smlad r7, " weights ", r10, r7\n"
+    HARKEN_DSP_THIRD("smlad r7, " weights ", r10, r7\n")
 
 #define HARKEN_DSP_BLOCKS(count)                                                                   \
     ".rept " count "\n ldm r1!, {r11, r12, lr}\n"                                                  \
@@ -91,25 +95,26 @@ HARKEN_NOINLINE void harken_dsp_add_sums(const int32_t *wide, const int32_t *pac
     HARKEN_DSP_MULTIPLY(sum, "r9") HARKEN_DSP_DIVIDE(sum, "r10", "r11")                            \
     "strb " sum ", " place "\n"
 
-/* Defines a kernel of three pixels by two filters, for `pairs` pairs of inputs. Up to three pairs
- * come first; of the blocks of three after them, a loop takes `unrolled` at a time.
+/* Defines a kernel of two or three pixels by two filters, for `pairs` pairs of inputs. Up to three
+ * pairs come first; of the blocks of three after them, a loop takes `unrolled` at a time.
  *
  * Packed, for each two filters: the weights, then bias, doubled multiplier and factor of each.
  * Stack: zero point, output, end of whole groups, end of inputs. */
-#define HARKEN_DSP_THREE_PIXELS(name, pairs_, unrolled_, outputs_, untipped_)                      \
+#define HARKEN_DSP_TILE(name, pixels_, pairs_, unrolled_, outputs_, untipped_)                     \
     HARKEN_NOINLINE void name(const int32_t *wide, const int32_t *packed, int8_t *output,          \
                               int32_t zero_point) {                                                \
         HARKEN_DSP_BODY(wide, packed, output, zero_point,                                          \
             "mov r4, r2\n mov r5, r1\n mov r6, r0\n"                                               \
             HARKEN_DSP_ADVANCE("r5", "%c[outputs] / 2 * (4 * %c[pairs] + 24)")                     \
-            HARKEN_DSP_ADVANCE("r6", "12 * %c[pairs]")                                             \
+            HARKEN_DSP_ADVANCE("r6", "%c[wide_bytes]")                                             \
             "push {r3-r6}\n"                                                                       \
             "1: .if %c[first] == 1\n ldr r11, [r1], #4\n"                                          \
             ".elseif %c[first] == 2\n ldm r1!, {r11, r12}\n"                                       \
             ".else\n ldm r1!, {r11, r12, lr}\n .endif\n"                                           \
-            "ldm r0!, {r8-r10}\n"                                                                  \
-            "smuad r2, r11, r8\n smuad r4, r11, r9\n smuad r6, r11, r10\n sxtb16 r11, r11\n"       \
-            "smuad r3, r11, r8\n smuad r5, r11, r9\n smuad r7, r11, r10\n"                         \
+            HARKEN_DSP_LOAD_PAIRS                                                                  \
+            "smuad r2, r11, r8\n smuad r4, r11, r9\n" HARKEN_DSP_THIRD("smuad r6, r11, r10\n")     \
+            "sxtb16 r11, r11\n"                                                                    \
+            "smuad r3, r11, r8\n smuad r5, r11, r9\n" HARKEN_DSP_THIRD("smuad r7, r11, r10\n")     \
             ".if %c[first] > 1\n" HARKEN_DSP_PAIR("r12") ".endif\n"                                \
             ".if %c[first] > 2\n" HARKEN_DSP_PAIR("lr") ".endif\n"                                 \
             ".if %c[blocks] < 2 * %c[unrolled]\n" HARKEN_DSP_BLOCKS("%c[blocks]") ".else\n"        \
@@ -119,26 +124,23 @@ HARKEN_NOINLINE void harken_dsp_add_sums(const int32_t *wide, const int32_t *pac
             ".endif\n"                                                                             \
             "ldm sp, {r11, r12, lr}\n"                                                             \
             "ldm r1!, {r8-r10}\n"                                                                  \
-            "subs r2, r2, r3\n subs r4, r4, r5\n subs r6, r6, r7\n"                                \
-            "add r2, r8, r2, asr #8\n add r4, r8, r4, asr #8\n add r6, r8, r6, asr #8\n"           \
-            HARKEN_DSP_FINISH("r4", "[r12, #%c[outputs]]")                                         \
-            HARKEN_DSP_FINISH("r6", "[r12, #(2 * %c[outputs])]")                                   \
-            HARKEN_DSP_FINISH("r2", "[r12], #1")                                                   \
+            "subs r2, r2, r3\n add r2, r8, r2, asr #8\n subs r4, r4, r5\n add r4, r8, r4, asr #8\n"\
+            HARKEN_DSP_THIRD("subs r6, r6, r7\n add r6, r8, r6, asr #8\n"                          \
+                             HARKEN_DSP_FINISH("r6", "[r12, #(2 * %c[outputs])]"))                 \
+            HARKEN_DSP_FINISH("r4", "[r12, #%c[outputs]]") HARKEN_DSP_FINISH("r2", "[r12], #1")    \
             "ldm r1!, {r8-r10}\n"                                                                  \
-            "add r3, r8\n add r5, r8\n add r7, r8\n"                                               \
-            HARKEN_DSP_FINISH("r5", "[r12, #%c[outputs]]")                                         \
-            HARKEN_DSP_FINISH("r7", "[r12, #(2 * %c[outputs])]")                                   \
-            HARKEN_DSP_FINISH("r3", "[r12], #1")                                                   \
-            ".if 12 * %c[pairs] < 4096\n subw r0, r0, #(12 * %c[pairs])\n .else\n"                 \
-            HARKEN_DSP_ADVANCE("r0", "-12 * %c[pairs]") ".endif\n"                                 \
+            "add r3, r8\n add r5, r8\n"                                                            \
+            HARKEN_DSP_THIRD("add r7, r8\n" HARKEN_DSP_FINISH("r7", "[r12, #(2 * %c[outputs])]"))  \
+            HARKEN_DSP_FINISH("r5", "[r12, #%c[outputs]]") HARKEN_DSP_FINISH("r3", "[r12], #1")    \
+            HARKEN_DSP_ADVANCE("r0", "-%c[wide_bytes]")                                            \
             "str r12, [sp, #4]\n cmp r1, lr\n blo 1b\n"                                            \
             ".if %c[outputs] & 1\n"                                                                \
             "sub r12, r12, #1\n str r12, [sp, #4]\n beq 1b\n"                                      \
             ".endif\n"                                                                             \
             "add sp, #16\n",                                                                       \
-            [pairs] "i"(pairs_), [first] "i"(((pairs_) - 1) % 3 + 1),                              \
-            [blocks] "i"(((pairs_) - 1) / 3), [unrolled] "i"(unrolled_),                           \
-            [outputs] "i"(outputs_), [untipped] "i"(untipped_));                                   \
+            [pixels] "i"(pixels_), [pairs] "i"(pairs_), [wide_bytes] "i"(4 * (pixels_) * (pairs_)),\
+            [first] "i"(((pairs_) - 1) % 3 + 1), [blocks] "i"(((pairs_) - 1) / 3),                 \
+            [unrolled] "i"(unrolled_), [outputs] "i"(outputs_), [untipped] "i"(untipped_));        \
     }
 
 /* clang-format on */
@@ -152,7 +154,7 @@ typedef struct {
 
 #define HARKEN_DSP_WORD_AT(pointer) "m"(*(const harken_four_bytes_t *)(pointer))
 
-/* Four bytes of one pixel, or of three in turn: bytes 0 and 2 as a pair, then bytes 1 and 3. */
+/* Four bytes of each pixel in turn: bytes 0 and 2 as a pair, then bytes 1 and 3. */
 HARKEN_INLINE int32_t *harken_dsp_widen_word(const int8_t *const *patches, int pixels,
                                              int32_t offset, int32_t *to) {
     if (pixels == 1) {
@@ -160,6 +162,13 @@ HARKEN_INLINE int32_t *harken_dsp_widen_word(const int8_t *const *patches, int p
                          : "+r"(to)
                          : HARKEN_DSP_WORD_AT(patches[0] + offset)
                          : "r2", "r3", "memory");
+    } else if (pixels == 2) {
+        __asm__ volatile("ldr r3, %1\n ldr r12, %2\n sxtb16 r1, r3\n sxtb16 r2, r12\n"
+                         "sxtb16 r3, r3, ror #8\n sxtb16 r12, r12, ror #8\n stm %0!, {r1-r3, r12}"
+                         : "+r"(to)
+                         : HARKEN_DSP_WORD_AT(patches[0] + offset),
+                           HARKEN_DSP_WORD_AT(patches[1] + offset)
+                         : "r1", "r2", "r3", "r12", "memory");
     } else {
         __asm__ volatile("ldr r4, %1\n ldr r5, %2\n ldr r12, %3\n"
                          "sxtb16 r1, r4\n sxtb16 r2, r5\n sxtb16 r3, r12\n"
@@ -178,12 +187,35 @@ HARKEN_INLINE int32_t harken_dsp_tap_offset(const harken_window_t *window, int32
     return tap / window->columns * window->row_step + tap % window->columns * window->column_step;
 }
 
+/* The words of one tap, four at a time. */
+HARKEN_INLINE int32_t *harken_dsp_widen_tap(const int8_t *const *patches, int pixels,
+                                            int32_t offset, int32_t words, int32_t *to) {
+    const int8_t *at[3] = {patches[0] + offset, patches[pixels / 2] + offset,
+                           patches[pixels - 1] + offset};
+    HARKEN_UNROLL(1)
+    for (int32_t left = words / 4; left; --left, at[0] += 16, at[1] += 16, at[2] += 16) {
+        HARKEN_UNROLL(3)
+        for (int pixel = 0; pixel < pixels; ++pixel) {
+            HARKEN_OPAQUE(at[pixel]);
+        }
+        HARKEN_UNROLL(4)
+        for (int32_t i = 0; i < 4; ++i) {
+            to = harken_dsp_widen_word(at, pixels, 4 * i, to);
+        }
+    }
+    HARKEN_UNROLL(4)
+    for (int32_t i = 0; i < words % 4; ++i) {
+        to = harken_dsp_widen_word(at, pixels, 4 * i, to);
+    }
+    return to;
+}
+
 /* The first `words` words of every tap, then the bytes that are left of each, one by one. */
 HARKEN_INLINE void harken_dsp_widen(const harken_window_t *window, int32_t words,
                                     const int8_t *const *patches, int pixels, int32_t *to) {
     typedef int16_t __attribute__((may_alias)) half_t;
     int32_t taps = window->rows * window->columns, left = window->channels - 4 * words;
-    if (pixels > 1 && taps * words <= 24) {
+    if (pixels == 3 && taps * words <= 24) {
         HARKEN_UNROLL(24)
         for (int32_t i = 0; i < taps * words; ++i) {
             int32_t offset = harken_dsp_tap_offset(window, i / words) + 4 * (i % words);
@@ -191,21 +223,11 @@ HARKEN_INLINE void harken_dsp_widen(const harken_window_t *window, int32_t words
         }
     } else {
         HARKEN_UNROLL(1)
-        for (int32_t tap = 0; tap < taps; ++tap) {
-            int32_t offset = harken_dsp_tap_offset(window, tap);
-            const int8_t *at[3] = {patches[0] + offset, patches[pixels / 2] + offset,
-                                   patches[pixels - 1] + offset};
+        for (int32_t row = 0; row < window->rows; ++row) {
             HARKEN_UNROLL(1)
-            for (const int32_t *end = to + words / 4 * 8 * pixels; to != end;) {
-                HARKEN_UNROLL(4)
-                for (int32_t i = 0; i < 4; ++i) {
-                    to = harken_dsp_widen_word(at, pixels, 4 * i, to);
-                }
-                at[0] += 16, at[1] += 16, at[2] += 16;
-            }
-            HARKEN_UNROLL(4)
-            for (int32_t i = 0; i < words % 4; ++i) {
-                to = harken_dsp_widen_word(at, pixels, 4 * i, to);
+            for (int32_t column = 0; column < window->columns; ++column) {
+                int32_t offset = row * window->row_step + column * window->column_step;
+                to = harken_dsp_widen_tap(patches, pixels, offset, words, to);
             }
         }
     }
@@ -233,25 +255,26 @@ HARKEN_INLINE void harken_dsp_convolve(const harken_window_t *window, int32_t wo
     }
 }
 
-/* Three pixels at a time; the last three may overlap those before. Packed starts with the zero
- * point. */
-HARKEN_INLINE void harken_dsp_convolve_threes(const harken_window_t *window, int32_t words,
-                                              harken_dsp_tile_t *tile, const int8_t *input,
-                                              const int32_t *packed, int8_t *output,
-                                              int32_t *wide) {
-    const uint32_t width = (uint32_t)window->width, last = (uint32_t)window->height * width - 3;
+/* Pixels `begin` to `end`, a tile at a time; the last tile may overlap the one before. Packed
+ * starts with the zero point. */
+HARKEN_INLINE void harken_dsp_convolve_tiles(const harken_window_t *window, int32_t words,
+                                             harken_dsp_tile_t *tile, uint32_t pixels,
+                                             uint32_t begin, uint32_t end, const int8_t *input,
+                                             const int32_t *packed, int8_t *output, int32_t *wide) {
+    const uint32_t width = (uint32_t)window->width;
+    const int wraps = window->height > 1 && (width % pixels || begin % pixels || end % pixels);
+    const int32_t to_next_line = window->y_step - window->width * window->x_step;
     HARKEN_UNROLL(1)
-    for (uint32_t next = 0; next < last + 3; next += 3) {
-        uint32_t first = last % 3 && next > last ? last : next;
+    for (uint32_t next = begin; next < end; next += pixels) {
+        uint32_t first = (end - begin) % pixels && next > end - pixels ? end - pixels : next;
         uint32_t y = window->height > 1 ? first / width : 0, x = first - y * width;
         const int8_t *patches[3] = {harken_patch(window, input, (int32_t)y, (int32_t)x)};
         HARKEN_UNROLL(2)
-        for (uint32_t i = 1; i < 3; ++i) {
-            int wraps = window->height > 1 && width % 3 && x + i == width;
-            int32_t back = wraps ? window->y_step - window->width * window->x_step : 0;
-            patches[i] = patches[i - 1] + (window->x_step + back);
+        for (uint32_t i = 1; i < pixels; ++i) {
+            patches[i] =
+                patches[i - 1] + (window->x_step + (wraps && x + i == width ? to_next_line : 0));
         }
-        harken_dsp_widen(window, words, patches, 3, wide);
+        harken_dsp_widen(window, words, patches, (int)pixels, wide);
         tile(wide, packed + 1, output + first * (uint32_t)window->outputs, packed[0]);
     }
 }

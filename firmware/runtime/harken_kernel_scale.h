@@ -4,11 +4,13 @@
 
 #include "harken_arch.h"
 
-/* Before a loop that a host vectorises, and a microcontroller does best to unroll. */
-#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' || defined(__riscv)
-#define HARKEN_SCALAR_UNROLL(count) HARKEN_UNROLL(count)
-#else
+/* A host's compiler vectorises loops over adjacent bytes; a microcontroller does best to unroll. */
+#if defined(__SSE2__) || defined(__ARM_NEON) || defined(__wasm__)
+#define HARKEN_VECTORISES 1
 #define HARKEN_SCALAR_UNROLL(count)
+#else
+#define HARKEN_VECTORISES 0
+#define HARKEN_SCALAR_UNROLL(count) HARKEN_UNROLL(count)
 #endif
 
 /* (sum + bias) * multiplier / 2^31 / 2^shift + zero_point. */
@@ -62,8 +64,12 @@ HARKEN_INLINE int8_t harken_scaled(const harken_scale_t *scale, int32_t sum) {
     int32_t value = harken_wrapping_add(sum, scale->bias);
 #if HARKEN_ARCH_DSP
     /* harken_kernel_dsp_assembly.h explains both steps. */
-    if (scale->multiplier >= 1 << 30 && scale->shift >= 2 && scale->shift <= 11) {
-        value = harken_smmlar(value, (int32_t)((uint32_t)scale->multiplier << 1), value);
+    if (scale->shift == 0 || (scale->shift >= 2 && scale->shift <= 11)) {
+        int32_t doubled = (int32_t)((uint32_t)scale->multiplier << 1);
+        value = doubled < 0 ? harken_smmlar(value, doubled, value) : harken_smmulr(value, doubled);
+        if (scale->shift == 0) {
+            return harken_saturate(harken_wrapping_add(value, scale->zero_point));
+        }
         int32_t factor = (1 << (32 - scale->shift)) + 1;
         return harken_saturate(harken_smmlar(value, factor, scale->zero_point));
     }

@@ -51,6 +51,7 @@ HARKEN_INLINE void harken_dot_products(const int8_t *HARKEN_RESTRICT weights,
     HARKEN_UNROLL(1)
     for (int32_t group = 0; group < count / 4; ++group, weights += 4 * depth, sums += 4) {
         int32_t first = 0, second = 0, third = 0, fourth = 0;
+        HARKEN_SCALAR_UNROLL(8)
         for (int32_t i = 0; i < depth; ++i) {
             first += input[i] * weights[i];
             second += input[i] * weights[depth + i];
@@ -61,6 +62,7 @@ HARKEN_INLINE void harken_dot_products(const int8_t *HARKEN_RESTRICT weights,
     }
     for (int32_t filter = 0; filter < count % 4; ++filter, weights += depth) {
         int32_t sum = 0;
+        HARKEN_SCALAR_UNROLL(4)
         for (int32_t i = 0; i < depth; ++i) {
             sum += input[i] * weights[i];
         }
@@ -106,6 +108,7 @@ HARKEN_INLINE void harken_sum_taps(const harken_window_t *window,
                                    const int8_t *HARKEN_RESTRICT patch,
                                    const int8_t *HARKEN_RESTRICT weights,
                                    int32_t *HARKEN_RESTRICT sums) {
+#if HARKEN_VECTORISES
     for (int32_t i = 0; i < window->channels; ++i) {
         sums[i] = 0;
     }
@@ -119,6 +122,21 @@ HARKEN_INLINE void harken_sum_taps(const harken_window_t *window,
             }
         }
     }
+#else
+    HARKEN_UNROLL(1)
+    for (int32_t i = 0; i < window->channels; ++i) {
+        int32_t sum = 0;
+        for (int32_t row = 0; row < window->rows; ++row) {
+            HARKEN_UNROLL(8)
+            for (int32_t column = 0; column < window->columns; ++column) {
+                int32_t value = harken_tap(window, patch, row, column)[i];
+                int32_t first = (row * window->columns + column) * window->channels;
+                sum += weights ? value * weights[first + i] : value;
+            }
+        }
+        sums[i] = sum;
+    }
+#endif
 }
 
 /* Weights [rows][columns][channels]. */
@@ -139,14 +157,14 @@ HARKEN_INLINE int8_t harken_average(int32_t sum, int32_t count) {
     return (int8_t)((sum + (sum > 0 ? count / 2 : -(count / 2))) / count);
 }
 
-/* `counts` has each pixel's divisor, or is null if that is always the number of taps. */
+/* `counts` has each pixel's divisor. */
 HARKEN_INLINE void harken_average_pool(const harken_window_t *window, const int8_t *input,
                                        int8_t *output, const int32_t *counts, int32_t *sums) {
     HARKEN_UNROLL(1)
     for (int32_t y = 0; y < window->height; ++y) {
         HARKEN_UNROLL(1)
         for (int32_t x = 0; x < window->width; ++x, output += window->channels) {
-            int32_t count = counts ? *counts++ : window->rows * window->columns;
+            int32_t count = *counts++;
             harken_sum_taps(window, harken_patch(window, input, y, x), NULL, sums);
             for (int32_t i = 0; i < window->channels; ++i) {
                 output[i] = harken_average(sums[i], count);

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from harken.compiler.graph import Graph, Operator, Tensor, integers
-from harken.compiler.simplify import along, reshaping, slicing
+from harken.compiler.graph import Graph, Operator, Tensor, integers, reshaping
+from harken.compiler.simplify import along, slicing
 
 SAME, VALID = 0, 1
 NONE, RELU, RELU_N1_TO_1, RELU6 = range(4)
@@ -228,7 +228,7 @@ def random_window(m, x, pads):
 
 
 def random_layer(m, x, in_time=True):
-    """One or a few operators on [1, time, width, channels]. Unless `in_time`, they can stream."""
+    """One or a few operators on [1, time, width, channels]. Unless `in_time`, they are causal."""
     axes = (1, 2, 3) if in_time else (2, 3)
     axis = m.pick(*axes)
     kernel, strides, dilation, padding = random_window(m, x, in_time)
@@ -274,6 +274,7 @@ def random_layer(m, x, in_time=True):
             padding = [
                 (m.between(0, 2), m.between(0, 1)) if i in axes else (0, 0) for i in range(4)
             ]
+            padding[1] = padding[1] if in_time else (m.between(0, 3), 0)
             return m.pad(x, padding)
         case 16 if x.shape[axis] > 1:
             first = m.pick(x.shape[axis] // 2, m.between(1, x.shape[axis] - 1))
@@ -322,7 +323,7 @@ def random_graph(seed, chains=8):
 
 
 def random_streaming_graph(seed):
-    """A chain that pads nothing in time, and a head that sees all that is left."""
+    """A causal chain and a head on it. The newest row of each link is an output too."""
     rng = np.random.default_rng(seed)
     frames, bands = int(rng.integers(24, 60)), int(rng.choice([5, 8, 13, 40]))
     m = Maker(seed, (1, frames, bands), wild=seed % 2)
@@ -337,6 +338,7 @@ def random_streaming_graph(seed):
         lambda: m.reduce(x, "MEAN", [1, 2], keep=False),
         lambda: m.depthwise(x, (3, 1), padding=SAME),
         lambda: x,
+        lambda: m.dense(m.cut(x, 1, slice(-1, None)), 4),
     )
     return m.graph(head(), *outputs)
 

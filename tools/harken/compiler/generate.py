@@ -141,6 +141,11 @@ def generate(plan: Plan, name: str, origin: str, frames: tuple[int, int]) -> Gen
         "silence": SILENCE,
         "first_values": writer.first_values(),
         "definitions": writer.site.definitions,
+        "shared": [
+            (core, [text.replace("$name", symbol) for text, symbol in names.items()])
+            for core, names in writer.shared_names.items()
+            if names
+        ],
         "layers": list(zip(infos, variants, strict=True)),
         "priming": infos[:primed],
         "steps": steps[:last],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from harken.compiler.graph import Operator, check
 
 SLIDING = ("CONV_2D", "DEPTHWISE_CONV_2D", "MAX_POOL_2D", "AVERAGE_POOL_2D")
-_SAME, _VALID = 0, 1
+SAME, VALID = 0, 1
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def slides(op: Operator) -> tuple[Slide, Slide]:
         stride, dilation = options[f"stride{axis}"], options.get(f"dilation{axis}Factor", 1)
         check(min(taps, stride, dilation) > 0, "a size or stride is not positive")
         span = (taps - 1) * dilation + 1
-        starts = {_SAME: size, _VALID: size - span + 1}[options["padding"]]
+        starts = {SAME: size, VALID: size - span + 1}[options["padding"]]
         outputs = -(-starts // stride)
         check(outputs > 0, "the filter is larger than the input")
         padding = max((outputs - 1) * stride + span - size, 0)

@@ -86,6 +86,13 @@ class Operator:
         return [range(rank)[axis] for axis in self.constant(position).ravel().tolist()]
 
 
+RESHAPES = ("RESHAPE", "EXPAND_DIMS", "SQUEEZE")
+
+
+def reshaping(source: Tensor, output: Tensor) -> Operator:
+    return Operator("RESHAPE", [source, integers(output.shape)], [output])
+
+
 @dataclass
 class Graph:
     inputs: list[Tensor]
@@ -97,7 +104,7 @@ class Graph:
 
     @property
     def stateful(self) -> bool:
-        return any(op.kind in ("READ_VARIABLE", "HISTORY") for op in self.operators)
+        return any(op.kind == "HISTORY" or "variable" in op.options for op in self.operators)
 
 
 class UnsupportedError(Exception):

@@ -75,7 +75,10 @@ class MaxPool(Sliding):
 
 @dataclass(eq=False)
 class AveragePool(Sliding):
-    """The sum over a patch, divided by a count with halves rounding away from zero."""
+    """The sum over a patch, divided by a count with halves rounding away from zero.
+
+    Most averages are a SumPool; this is for those with padding, or thousands of taps.
+    """
 
     counts: Array
     """[height, width]: fewer than the taps where the patch holds padding."""

@@ -16,10 +16,13 @@ from harken.compiler.simplify import simplify
 from harken.compiler.streaming import frame_count, step_graph
 from harken.csource import Sources, render
 from harken.errors import HarkenError
+from harken.parallel import ordered_map
 from harken.toolchain import Program
 
 _CALL_BYTES = 1 << 18
 """About the most that one call of a program takes or gives, so that an emulator has room."""
+_THREAD_MACS = 100_000_000
+"""A few milliseconds of work."""
 
 
 class Network:
@@ -166,7 +169,18 @@ class Network:
         self, steps: Array, on: str, compiler: str, stream: bool, bands: int | None = None
     ) -> Array:
         generated, program = self._program(on, compiler, stream, bands)
-        return run_steps(program, generated, steps)
+        macs = len(steps) * sum(layer.macs for layer in generated.layers)
+        if on != "host" or self.stateful or macs < 2 * _THREAD_MACS:
+            return run_steps(program, generated, steps)
+        # Nothing older than a window matters, so threads can share the steps, with that overlap.
+        overlap = (generated.window_frames - 1) // generated.step_frames
+        share = max(len(steps) * _THREAD_MACS // macs, 16 * overlap, 1)
+
+        def part(first: int) -> Array:
+            start = max(first - overlap, 0)
+            return run_steps(program, generated, steps[start : first + share])[first - start :]
+
+        return np.concatenate(list(ordered_map(part, range(0, len(steps), share))))
 
     def _outputs(self, rows: Array) -> Array:
         return rows.view(self.output.dtype).reshape(-1, *self.output.shape)

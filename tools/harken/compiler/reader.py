@@ -11,6 +11,7 @@ from harken.errors import HarkenError
 
 MAX_BYTES = 16 << 20
 """The limit on a file and on each tensor: several times the flash of any microcontroller."""
+MAX_OPERATORS = 4096
 
 
 def _names(enumeration: type) -> dict[int, str]:
@@ -35,9 +36,14 @@ def read_graph(data: bytes, name: str = "model") -> Graph:
 def _graph(model: Any, number: int, name: str) -> Graph:
     check(number < model.SubgraphsLength(), "no such subgraph")
     subgraph = model.Subgraphs(number)
+    count = max(subgraph.OperatorsLength(), subgraph.TensorsLength() // 4)
+    if MAX_OPERATORS < count < MAX_BYTES // 16:  # any more cannot be in the file
+        raise HarkenError(f"{name} has over {MAX_OPERATORS} operators; convert a smaller model")
+    check(count <= MAX_OPERATORS, "impossible count")
     tensors = {i: _tensor(model, subgraph.Tensors(i), i) for i in range(subgraph.TensorsLength())}
 
     def ends(table: Any) -> tuple[list[Tensor], list[Tensor]]:
+        check(max(table.InputsLength(), table.OutputsLength()) <= 1024, "impossible count")
         inputs = [table.Inputs(i) for i in range(table.InputsLength())]
         outputs = [table.Outputs(i) for i in range(table.OutputsLength())]
         while inputs and inputs[-1] == -1:  # an optional input, left out
@@ -54,6 +60,7 @@ def _graph(model: Any, number: int, name: str) -> Graph:
             parts = (op.options["container"], op.options["sharedName"])
             handles[op.output] = b"/".join(filter(None, parts)).decode(errors="replace")
         elif op.kind == "CALL_ONCE" and number == 0:
+            check(op.options["initSubgraphIndex"] > 0, "the graph is its own initialiser")
             graph.variables |= _first_values(_graph(model, op.options["initSubgraphIndex"], name))
         else:
             if op.kind in ("READ_VARIABLE", "ASSIGN_VARIABLE"):

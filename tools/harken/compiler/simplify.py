@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
+from harken.compiler.dilation import fold_dilations
 from harken.compiler.graph import (
+    RESHAPES,
     Graph,
     Operator,
     Tensor,
@@ -15,14 +17,10 @@ from harken.compiler.graph import (
     blaming,
     check,
     integers,
+    reshaping,
 )
 
-_RESHAPES = ("RESHAPE", "EXPAND_DIMS", "SQUEEZE")
 _SLICES = ("STRIDED_SLICE", "SLICE", "SPLIT", "SPLIT_V", "UNPACK")
-
-
-def reshaping(source: Tensor, output: Tensor) -> Operator:
-    return Operator("RESHAPE", [source, integers(output.shape)], [output])
 
 
 def slicing(source: Tensor, ranges: Sequence[range], output: Tensor | None = None) -> Operator:
@@ -84,7 +82,7 @@ def _parts(op: Operator) -> tuple[Tensor, list[list[range]]]:
 
 
 def _respell(op: Operator) -> list[Operator]:
-    if op.kind in _RESHAPES:
+    if op.kind in RESHAPES:
         return [reshaping(op.inputs[0], op.output)]
     if op.kind in _SLICES:
         source, parts = _parts(op)
@@ -110,11 +108,13 @@ def _respell(op: Operator) -> list[Operator]:
 
 def prune(graph: Graph) -> Graph:
     needed = set(graph.outputs)
+    read = {op.options["variable"] for op in graph.operators if op.kind == "READ_VARIABLE"}
     kept = []
     for op in reversed(graph.operators):
-        if not op.outputs or needed.intersection(op.outputs):
+        unread = op.kind == "ASSIGN_VARIABLE" and op.options["variable"] not in read
+        if needed.intersection(op.outputs) or not (op.outputs or unread):
             # The output's shape is in the file, so whatever computes it (SHAPE, PACK) is dead.
-            needed.update(op.inputs[:1] if op.kind in _RESHAPES else op.inputs)
+            needed.update(op.inputs[:1] if op.kind in RESHAPES else op.inputs)
             kept.append(op)
     return replace(graph, operators=kept[::-1])
 
@@ -122,7 +122,7 @@ def prune(graph: Graph) -> Graph:
 def simplify(graph: Graph) -> Graph:
     operators = []
     before_reshape: dict[Tensor, Tensor] = {}
-    for original in prune(graph).operators:
+    for original in prune(fold_dilations(graph)).operators:
         with blaming(graph, original):
             for op in _respell(original):
                 if op.kind == "RESHAPE":

@@ -4,17 +4,20 @@ A tensor *flows* if moving the window moves its rows along and changes none. Eac
 the last rows of every flowing tensor, and a HISTORY keeps as many older ones as its readers need.
 An operator that pads in time or mixes all rows ends the flow: it reads a whole history, and it and
 all after it are computed afresh. If that is the first operator, the result is a sliding window.
+Causal padding does not end the flow if the outputs never see it, as when only the last row is used.
 """
 
 import math
 from dataclasses import dataclass, replace
 
 from harken.compiler.geometry import SLIDING, slides
-from harken.compiler.graph import Graph, Operator, Tensor
+from harken.compiler.graph import Graph, Operator, Tensor, integers, reshaping
 from harken.compiler.lowering.elementwise import BINARY, UNARY
 from harken.compiler.lowering.pooling import REDUCTIONS
-from harken.compiler.simplify import along, reshaping, simplify, slice_ranges, slicing
+from harken.compiler.simplify import along, simplify, slice_ranges, slicing
 from harken.errors import HarkenError
+
+_PADS = ("PAD", "PADV2")
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,8 @@ def _reach(op: Operator, flowing: dict[Tensor, int]) -> _Reach | None:
     if op.kind in SLIDING and axis in (1, 2):
         slide = slides(op)[axis - 1]
         return None if slide.before or slide.after else _Reach(0, slide.stride, slide.span)
+    if op.kind in _PADS and not op.constant(1)[:axis].any() and not op.constant(1)[axis, 1]:
+        return _Reach(-int(op.constant(1)[axis, 0]))
     if output.size == 1 or _length(output) != length:
         return None
     if op.kind in BINARY:
@@ -82,8 +87,6 @@ def _reach(op: Operator, flowing: dict[Tensor, int]) -> _Reach | None:
         by_row = op.options["axis"] % rank > axis and moving == op.inputs
     elif op.kind in REDUCTIONS:
         by_row = axis not in op.axes(1, rank)
-    elif op.kind in ("PAD", "PADV2"):
-        by_row = not op.constant(1)[: axis + 1].any()
     elif op.kind == "TRANSPOSE":
         by_row = op.axes(1, rank)[_time_axis(output)] == axis
     elif op.kind == "SOFTMAX":
@@ -101,15 +104,12 @@ class _Stepper:
     def __init__(self, graph: Graph, hop: int) -> None:
         self.graph = graph
         self.operators: list[Operator] = []
-        self.strides = {graph.inputs[0]: 1}
+        self.strides: dict[Tensor, int] = {}
         """The frames between two rows of each flowing tensor."""
         self.reaches: dict[Operator, _Reach] = {}
-        for op in graph.operators:
-            if reach := _reach(op, self.strides):
-                self.reaches[op] = reach
-                source = self._source(op)
-                if op.kind not in (*SLIDING, "STRIDED_SLICE") or self._rows_out(op) > 1:
-                    self.strides[op.output] = self.strides[source] * reach.stride
+        ends: set[Operator] = set()
+        while seen := self._follow_flow(ends):
+            ends |= seen
         self.step = math.lcm(hop, *self.strides.values())
         self.oldest = {tensor: _length(tensor) - self._new(tensor) for tensor in self.strides}
         """The first row of each flowing tensor that a step reads."""
@@ -118,6 +118,24 @@ class _Stepper:
             if tensor in self.oldest:
                 self.oldest[tensor] = min(self.oldest[tensor], rows.start)
         self.kept: dict[Tensor, Tensor] = {}
+
+    def _follow_flow(self, ends: set[Operator]) -> set[Operator]:
+        """Follow it up to `ends`, and return the pads in it whose padding reaches an output."""
+        self.strides, self.reaches = {self.graph.inputs[0]: 1}, {}
+        for op in self.graph.operators:
+            if op not in ends and (reach := _reach(op, self.strides)):
+                self.reaches[op] = reach
+                if op.kind not in (*SLIDING, "STRIDED_SLICE") or self._rows_out(op) > 1:
+                    self.strides[op.output] = self.strides[self._source(op)] * reach.stride
+        first_used, seen = dict.fromkeys(self.graph.outputs, 0), set()
+        for op in reversed(self.graph.operators):
+            reach, used = self.reaches.get(op), first_used.get(op.output, 0)
+            first = reach.first + reach.stride * used * (op.output in self.strides) if reach else 0
+            if first < 0:
+                seen.add(op)
+            for tensor in op.inputs:
+                first_used[tensor] = min(first_used.get(tensor, _length(tensor)), max(first, 0))
+        return seen
 
     def _source(self, op: Operator) -> Tensor:
         return next(tensor for tensor in op.inputs if tensor in self.strides)
@@ -169,6 +187,10 @@ class _Stepper:
             ranges[axis] = range(0, inputs[0].shape[axis], ranges[axis].step)
             step = slicing(inputs[0], ranges, output)
         else:
+            if op.kind in _PADS and op in self.reaches:
+                padding = op.constant(1).copy()
+                padding[_time_axis(op.inputs[0])] = 0
+                inputs[1] = integers(padding)
             step = replace(op, inputs=inputs, outputs=[output])
         self._add(replace(step, place=op.place))
         if op.output in self.strides:

@@ -7,6 +7,7 @@ from functools import singledispatch
 import numpy as np
 
 from harken.compiler import layers
+from harken.compiler.graph import Array
 from harken.compiler.kernels import dsp_packing as packing
 from harken.compiler.kernels import plain
 from harken.compiler.kernels.site import Site, c_struct, window_members
@@ -14,8 +15,10 @@ from harken.compiler.views import View
 
 _MANY_PIXELS = 4
 """From here on, a depthwise layer's faster form is worth twice the flash."""
-_BUSY_MACS = 50_000
+_BUSY_MACS = 200_000
 """From here on, a convolution is worth 2 KB of unrolled code."""
+_WORTH_A_KERNEL = 2_000
+"""The MACs that one more kernel must save."""
 _MOST_UNROLLED_TAPS = 256
 _MOST_TILED_OUTPUTS = 2047
 """Twice this is the largest offset of a store."""
@@ -26,34 +29,55 @@ def choose(layer: layers.Layer, site: Site) -> str | None:
     return None
 
 
-def _widening(layer: layers.Convolution, site: Site, call: str, packed: str, wide: int) -> str:
-    """Runs `call`, through a function that layers of the same shape share."""
-    window = c_struct("harken_window_t", "window", **window_members(layer))
-    body = textwrap.indent(f"{window}\n{call}, input, packed, output, wide);", "    ")
+def _widening(
+    layer: layers.Convolution, site: Site, calls: list[str], packed: Array, wide_bytes: int
+) -> str:
+    """Completes and makes the calls, in a function that layers of the same shape share."""
+    lines = [c_struct("harken_window_t", "window", **window_members(layer))]
+    lines += [f"{call}, input, packed, output, wide);" for call in calls]
     function = site.shared(
         "HARKEN_NOINLINE void $name(const int8_t *input, const int32_t *packed, int8_t *output,\n"
-        f"                           int32_t *wide) {{\n{body}\n}}"
+        "    int32_t *wide) {\n" + textwrap.indent("\n".join(lines), "    ") + "\n}"
     )
     source, output = site.pointer(layer.patches), site.pointer(layer.output)
-    return f"{function}({source}, {packed}, {output}, {site.work(wide)});"
+    return (
+        f"{function}({source}, {site.table('packed', packed)}, {output}, {site.work(wide_bytes)});"
+    )
+
+
+def _instance(site: Site, macro: str, *constants: int) -> str:
+    """The name of the kernel that a macro defines for these constants."""
+    return site.shared(f"{macro}($name, {', '.join(str(int(each)) for each in constants)})")
 
 
 def _by_one_pixel(layer: layers.Convolution, site: Site) -> str:
     words, weights = packing.widened_order(layer)
-    packed = site.table("packed", packing.for_one_pixel(weights, layer.scaling))
-    wide = 16 * math.ceil(weights.shape[1] / 8)
-    return _widening(layer, site, f"harken_dsp_convolve(&window, {words}", packed, wide)
+    packed = packing.for_one_pixel(weights, layer.scaling)
+    wide_bytes = 16 * math.ceil(weights.shape[1] / 8)
+    return _widening(layer, site, [f"harken_dsp_convolve(&window, {words}"], packed, wide_bytes)
 
 
-def _by_three_pixels(layer: layers.Convolution, site: Site, pixels: int) -> str:
+def _tiling(layer: layers.Convolution) -> dict[int, range]:
+    """The pixels for tiles of three and of two. Twos are left out where overlap wastes little."""
+    pixels = math.prod(layer.patches.shape[:2])
+    twos = -pixels % 3
+    if twos * layer.weights.size < _WORTH_A_KERNEL or pixels > 40 * twos:
+        twos = 0
+    parts = {3: range(pixels - 2 * twos), 2: range(pixels - 2 * twos, pixels)}
+    return {size: part for size, part in parts.items() if part}
+
+
+def _by_tiles(layer: layers.Convolution, site: Site) -> str:
     words, weights = packing.widened_order(layer)
-    pairs = math.ceil(weights.shape[1] / 2)
-    unrolled = 8 if pixels * weights.size >= _BUSY_MACS else 3
-    constants = (pairs, unrolled, len(weights), int(packing.is_untipped(layer.scaling)))
-    tile = site.shared(f"HARKEN_DSP_THREE_PIXELS($name, {', '.join(map(str, constants))})")
-    packed = site.table("packed", packing.for_three_pixels(weights, layer.scaling))
-    call = f"harken_dsp_convolve_threes(&window, {words}, {tile}"
-    return _widening(layer, site, call, packed, 12 * pairs)
+    pairs, untipped = math.ceil(weights.shape[1] / 2), packing.is_untipped(layer.scaling)
+    calls = []
+    for size, part in _tiling(layer).items():
+        unrolled = 8 if len(part) * weights.size >= _BUSY_MACS else size + 1
+        tile = _instance(site, "HARKEN_DSP_TILE", size, pairs, unrolled, len(weights), untipped)
+        calls.append(
+            f"harken_dsp_convolve_tiles(&window, {words}, {tile}, {size}, {part.start}, {part.stop}"
+        )
+    return _widening(layer, site, calls, packing.for_tiles(weights, layer.scaling), 12 * pairs)
 
 
 def _in_pieces(layer: layers.Convolution, site: Site) -> str:
@@ -70,12 +94,15 @@ def _convolution(layer: layers.Convolution, site: Site) -> str | None:
     can_share_halfwords = layer.weights.min() > -128
     in_one_piece = can_share_halfwords and packing.fits_24_bits(layer.weights)
     least_shift = layer.scaling.shift.min()
-    # Instructions for a filter, as measured. Tiles take more flash, so they must win by a tenth.
+    # Instructions for a filter, as measured. Tiles take more flash, so they must clearly win.
     singly = pixels * (0.86 * (depth + -depth % 8) + 11 + 45 / count)
-    tiled = (pixels + -pixels % 3) * (0.7 * depth + 7 + 15 / count)
+    tiled = sum(
+        (len(part) + -len(part) % size) * ({3: 0.7, 2: 0.8}[size] * depth + 7 + 15 / count)
+        for size, part in _tiling(layer).items()
+    )
     can_tile = pixels >= 3 and 2 <= count <= _MOST_TILED_OUTPUTS and least_shift >= 2
-    if in_one_piece and can_tile and (tiled < 0.9 * singly or count < 4):
-        return _by_three_pixels(layer, site, pixels)
+    if in_one_piece and can_tile and (tiled < 0.92 * singly or count < 4):
+        return _by_tiles(layer, site)
     if count < 4:
         filters = plain.filters(packing.interleaved(layer.weights), layer.scaling, site)
         return plain.sliding(
@@ -94,8 +121,8 @@ def _depthwise(layer: layers.Depthwise, site: Site) -> str | None:
         return None
     fast = height * width >= _MANY_PIXELS and least_shift >= 2
     untipped = fast and packing.is_untipped(layer.scaling)
-    constants = (rows, columns, channels, *layer.patches.strides[1:4], int(fast), int(untipped))
-    kernel = site.shared(f"HARKEN_DSP_DEPTHWISE($name, {', '.join(map(str, constants))})")
+    shape = (rows, columns, channels, *layer.patches.strides[1:4])
+    kernel = _instance(site, "HARKEN_DSP_DEPTHWISE", *shape, fast, untipped)
     packed = site.table("packed", packing.for_depthwise(layer.weights, layer.scaling, fast))
     return site.loops(
         [layer.patches.axes([0, 4]), layer.output.axes([0, 2])],
@@ -126,11 +153,14 @@ def _sum_pool(layer: layers.SumPool, site: Site) -> str | None:
 
 @choose.register
 def _linear_add(layer: layers.LinearAdd, site: Site) -> str:
-    constants = (layer.a.strides[-1], layer.b.strides[-1], layer.output.shape[-1], layer.shift)
-    kernel = site.shared(f"HARKEN_DSP_LINEAR_ADD($name, {', '.join(map(str, constants))})")
+    rows, count = (1, *layer.output.shape)[-2:]
+    steps = [step for view in (layer.a, layer.b) for step in (0, *view.strides)[-2:]]
+    kernel = _instance(site, "HARKEN_DSP_LINEAR_ADD", rows, count, *steps, layer.shift)
     linear = site.table("linear", np.array([*layer.factors, layer.offset], np.int32))
     return site.loops(
-        [layer.a, layer.b, layer.output], lambda a, b, to: f"{kernel}({linear}, {a}, {b}, {to});"
+        [layer.a, layer.b, layer.output],
+        lambda a, b, to: f"{kernel}({a}, {linear}, {to}, {b});",
+        inner_axes=2,
     )
 
 

@@ -100,7 +100,7 @@ def in_pieces(weights: Array) -> tuple[int, Array]:
     return piece, as_words(*parts)
 
 
-def for_three_pixels(weights: Array, scaling: Scaling) -> Array:
+def for_tiles(weights: Array, scaling: Scaling) -> Array:
     groups = _groups(len(weights), 2)
     scales = np.stack([scaling.bias, _doubled(scaling), _factors(scaling)], axis=1)
     rows = _rows_of_words(_sharing_halfwords(_filled(weights, 1, 2)[groups]), scales[groups])

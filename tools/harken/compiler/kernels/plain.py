@@ -41,8 +41,7 @@ def gathered(layer: layers.Convolution, site: Site) -> str:
 
 
 def counts(layer: layers.AveragePool, site: Site) -> str:
-    padded = layer.counts.min() < np.prod(layer.patches.shape[2:4])
-    return site.table("counts", layer.counts.astype(np.int32)) if padded else "NULL"
+    return site.table("counts", layer.counts.astype(np.int32))
 
 
 def _sums(layer: layers.Sliding, site: Site) -> str:

@@ -75,10 +75,7 @@ class Site:
         Write `$name` in it for that name. This is how a specialised kernel is paid for once.
         """
         fresh = f"{self.shared_prefix}_{len(self.shared_names)}"
-        name = self.shared_names.setdefault(definition, fresh)
-        if name == fresh:
-            self.definitions.append(definition.replace("$name", name))
-        return name
+        return self.shared_names.setdefault(definition, fresh)
 
     def work(self, size: int) -> str:
         """A `void *` to `size` more word-aligned bytes, which are this layer's while it runs."""

@@ -40,10 +40,9 @@ _QUANTISE = (
     "convert with full int8 quantisation: a representative_dataset, TFLITE_BUILTINS_INT8, and "
     "inference_input_type and inference_output_type set to tf.int8"
 )
-_FIX_BATCH = "convert with a fixed batch size of 1, and the converter leaves it out"
 _NO_RECURRENCE = "replace the recurrent layer by convolutions in time"
 _CURES = {
-    **dict.fromkeys(("SPACE_TO_BATCH_ND", "BATCH_TO_SPACE_ND", "SHAPE"), _FIX_BATCH),
+    "SHAPE": "convert with a fixed batch size of 1",
     **dict.fromkeys(("WHILE", "UNIDIRECTIONAL_SEQUENCE_LSTM", "LSTM", "SVDF"), _NO_RECURRENCE),
     "DEQUANTIZE": _QUANTISE,
 }

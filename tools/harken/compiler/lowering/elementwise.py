@@ -54,6 +54,10 @@ def _leaky_relu(op: Operator) -> Array:
     return np.where(_centred(source) >= 0, positive, _requantised(op, slope))
 
 
+def _check_probabilities(output: Tensor) -> None:
+    check((output.scale, output.zero_point) == (1 / 256, -128), "its output's scale is not 1/256")
+
+
 def _sigmoid(op: Operator) -> Array:
     values = _centred(op.inputs[0])
     multiplier, shift = fixed.split_scale(op.inputs[0].scale * (1 << 27))
@@ -62,6 +66,7 @@ def _sigmoid(op: Operator) -> Array:
     if op.kind == "TANH":
         inside = fixed.shift_right(fixed.tanh_q31(x_q27), 24)
     else:
+        _check_probabilities(op.output)
         inside = fixed.shift_right(fixed.logistic_q31(x_q27), 23) - 128
     return np.select([values <= -radius, values >= radius], [-128, 127], inside)
 
@@ -86,6 +91,7 @@ def unary(builder: Builder, op: Operator) -> None:
 
 def softmax(builder: Builder, op: Operator) -> None:
     source, classes = op.inputs[0], op.inputs[0].shape[-1]
+    _check_probabilities(op.output)
     if classes > _MAX_CLASSES:
         raise UnsupportedError(f"it has over {_MAX_CLASSES} classes; end the model at the logits")
     multiplier, shift = fixed.split_scale(

@@ -12,11 +12,19 @@ from harken.compiler.layers import AveragePool, MaxPool, Scaling, SumPool
 from harken.compiler.lowering.builder import Builder
 
 REDUCTIONS = ("MEAN", "SUM", "REDUCE_MAX")
+_LARGEST_EXACT_DIVISOR = 2895
+"""The excess of such a quotient, 128 count / 2^31, stays below 1 / (2 count)."""
 
 
 def _taps_inside(slide: Slide, size: int) -> Array:
     starts = np.arange(slide.outputs) * slide.stride - slide.before
     return np.minimum(starts + slide.taps, size) - np.maximum(starts, 0)
+
+
+def _dividing(count: int) -> Scaling:
+    """A multiplier just over 1 / count tips halves away from zero, and moves nothing else."""
+    bias, multiplier, shift = np.array([[0], [(1 << 31) // count + 1], [0]], np.int32)
+    return Scaling(bias, multiplier, shift, 0)
 
 
 def pool(builder: Builder, op: Operator) -> None:
@@ -28,6 +36,8 @@ def pool(builder: Builder, op: Operator) -> None:
     for part, plane in builder.planes(patches, 3, output):
         if is_max:
             builder.add(MaxPool(part, plane))
+        elif counts.min() == counts.max() and 2 <= counts.max() <= _LARGEST_EXACT_DIVISOR:
+            builder.add(SumPool(part, plane, _dividing(int(counts.max()))))
         else:
             builder.add(AveragePool(part, plane, np.resize(counts, plane.shape[:2])))
     builder.define_activated(op, output)

@@ -1,9 +1,12 @@
 import io
+import json
+import shutil
 
 import numpy as np
 import pytest
 
 import harken_training  # noqa: F401
+from harken import audio
 from harken.evaluation.filters import FILTERS
 from harken.frontend import LOG_MEL
 
@@ -43,3 +46,14 @@ def test_the_history_keeps_the_filters_from_start_to_end():
     stored = np.load(io.BytesIO(history.files()[FILTERS]))
     assert stored["steps"][[0, -1]].tolist() == [0, 100]
     assert np.array_equal(stored["kernels"][:, 0, 1, 7], 900 + stored["steps"])
+
+
+def test_a_shipped_models_report_has_float_figures_and_saliency(cli, data, tmp_path):
+    (tmp_path / "yes").mkdir()
+    for clip in audio.find_audio([data("speech_commands") / "yes"])[:4]:
+        shutil.copy(clip, tmp_path / "yes")
+    report = tmp_path / "report.html"
+    result = cli("evaluate", "commands", tmp_path, "--split", "all", "--report", report, "--json")
+    compared = json.loads(result.stdout)["quantisation"]
+    assert compared["float_accuracy"] == compared["int8_accuracy"] >= 0.75
+    assert 'alt="Saliency of yes"' in report.read_text("utf-8")

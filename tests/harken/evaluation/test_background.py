@@ -4,7 +4,7 @@ import pytest
 from harken import HarkenError, audio
 from harken.evaluation import FalseAccepts, listen_to_background
 from tests.recordings import record
-from tests.tones import HIGH, LOW, tone_model
+from tests.tones import HIGH, LOW, scene, tone_model
 
 
 def false_accepts(*files, model=None):
@@ -30,6 +30,14 @@ def test_an_event_is_placed_in_its_own_file(tmp_path):
     [(file, event)] = false_accepts(*files).events
     assert (file, event.label) == (files[1], "high")
     assert 0.3 < event.time < 0.4
+
+
+def test_a_word_that_ends_a_file_belongs_to_it(tmp_path):
+    audio.write_wav(tmp_path / "a.wav", scene(1, (0.7, LOW)))
+    files = tmp_path / "a.wav", record(tmp_path / "b.wav")
+    [(file, event)] = false_accepts(*files, model=tone_model(peak_ms=400)).events
+    assert file == files[0]
+    assert event.time > 1
 
 
 @pytest.mark.parametrize(

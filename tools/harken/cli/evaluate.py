@@ -25,7 +25,8 @@ def _saliency(evaluation: "Evaluation") -> list[tuple[str, str]] | str:
         return "Saliency needs recordings of the model's words."
     if not (find_spec("tensorflow") and find_spec("keras")):
         return "Saliency needs gradients, and so Harken's train extra, which is not installed."
-    from harken_training.saliency import Saliency
+    with options.needs_training():
+        from harken_training.saliency import Saliency
 
     read_file(model.folder, model.info, KERAS)
     return list(explained(model, spoken, Saliency(model.folder / KERAS, model.info.front_end)))

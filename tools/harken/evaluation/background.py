@@ -20,6 +20,8 @@ from harken.progress import track
 from harken.text import read_text
 
 LONGEST_UTTERANCE_SECONDS = 60
+LEAST_DELAY_SECONDS = 0.25
+"""No word is said and heard in less, so an event this early in a file belongs to the one before."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class Background:
         """
         found, fired = [], Counter[tuple[int, str]]()
         for event in events_of(self.model, self.scores, threshold):
-            at = bisect_left(self.ends, event.time)
+            at = bisect_left(self.ends, event.time - LEAST_DELAY_SECONDS)
             start = self.ends[at - 1] if at else 0
             if at not in self._transcripts:
                 self._transcripts[at] = _transcript(self.files[at])

@@ -32,13 +32,13 @@ def duration(hours: float) -> str:
 
 
 def _rate(per_hour: float) -> str:
-    return f"{per_hour:.2f}" if per_hour < 10 else f"{per_hour:,.0f}"
+    return f"{per_hour:,.{2 if per_hour < 1 else 1 if per_hour < 100 else 0}f}"
 
 
 def headlines(figures: Figures) -> Iterator[Headline]:
     details = {"accuracy": f"of {figures.get('clips', 0):,} clips"}
     if interval := figures.get("missed_interval"):
-        details["missed"] = "95 % interval {} to {}".format(*map(percent, interval))
+        details["missed"] = f"95 % interval {100 * interval[0]:.1f} to {100 * interval[1]:.1f}"
     for key, meaning in _SHARES.items():
         if figures.get(key) is not None:
             yield Headline(percent(figures[key]), meaning, details.get(key, ""))

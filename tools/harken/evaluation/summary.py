@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from harken.evaluation.origin import is_synthetic
 from harken.evaluation.robustness import Condition, classifier, robustness
 from harken.evaluation.selection import Selection
 from harken.evaluation.trials import Recall, listen_to_trials, trials
+from harken.parallel import ordered_map
 from harken.pipeline import Model
 from harken.progress import status, track
 
@@ -74,10 +75,14 @@ def _is_short(clip: Clip) -> bool:
 
 
 def _float_names(model: Model, clips: Sequence[Clip]) -> list[str] | None:
-    network = None if model.info.decoder else FloatNetwork.of(model)
-    if network is None:
+    if model.info.decoder or FloatNetwork.of(model) is None:
         return None
-    return [network.classify(clip).label for _, clip in read_clips(clips, "Running in float")]
+
+    # An interpreter serves one thread, and costs far less to make than a clip does to run.
+    def name(clip: Labelled) -> str:
+        return cast(FloatNetwork, FloatNetwork.of(model)).classify(clip[1]).label
+
+    return list(ordered_map(name, read_clips(clips, "Running in float")))
 
 
 def _listen(

@@ -71,11 +71,11 @@ def trials(
         end = LEAD_IN + speech_span(samples).stop
         mixture = np.pad(samples, (LEAD_IN, TAIL)).astype(np.float64)
         if speech_after:
-            speech = audio.read(speech_after[rng.integers(len(speech_after))])
+            speech = audio.read(speech_after[int(rng.integers(len(speech_after)))])
             speech = speech[speech_span(speech).start :][: len(mixture) - end - PAUSE]
             mixture[end + PAUSE :][: len(speech)] += _as_loud_as(speech, samples)
         if noise:
-            sound = audio.read(noise[rng.integers(len(noise))])
+            sound = audio.read(noise[int(rng.integers(len(noise)))])
             stretch = np.resize(np.roll(sound, rng.integers(len(sound) + 1)), len(mixture))
             mixture += _as_loud_as(stretch, samples, -NOISE_DB)
         yield Trial(label, without_clipping(mixture), end / SAMPLE_RATE)

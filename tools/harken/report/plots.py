@@ -4,7 +4,7 @@ import io
 import warnings
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 import matplotlib
 import numpy as np
@@ -154,7 +154,7 @@ def speakers(rows: list[Figures]) -> Figure:
     recalls, tenth = [row["recall"] for row in rows], -(-len(rows) // 10)
     edges = np.arange(len(rows) + 1) + 0.5
     axes.stairs(recalls, edges, fill=True, color=BLUE)
-    axes.stairs(recalls[:tenth], edges[: tenth + 1], fill=True, color=ORANGE, label="worst tenth")
+    axes.axvspan(0.5, edges[tenth], color=ORANGE, alpha=0.3, linewidth=0, label="worst tenth")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.margins(x=0)
     _share_axis(axes)
@@ -195,13 +195,13 @@ def robustness(accuracies: dict[str, float], across: str) -> Figure:
 def saliency(
     window: NDArray[np.int8], heat: NDArray[np.float32], settings: FrontEndSettings
 ) -> Figure:
-    figure, axes = _axes("seconds before the score peaks", "kHz", (3.6, 2.5))
+    figure, axes = _axes("seconds from the highest score", "kHz", (3.6, 2.5))
     extent = (-len(window) * settings.step / SAMPLE_RATE, 0, 0.5, settings.bands + 0.5)
-    shown = {"origin": "lower", "aspect": "auto", "extent": extent}
+    shown: dict[str, Any] = {"origin": "lower", "aspect": "auto", "extent": extent}
     axes.imshow(window.T, cmap="Greys", alpha=0.75, interpolation="none", **shown)
     glow = np.empty((*heat.T.shape, 4))
     glow[..., :3] = matplotlib.colors.to_rgb("#ff4d00")
-    glow[..., 3] = 0.9 * (heat.T / max(np.quantile(heat, 0.99), 1e-9)).clip(0, 1) ** 2
+    glow[..., 3] = 0.9 * (heat.T / max(float(np.quantile(heat, 0.99)), 1e-9)).clip(0, 1) ** 2
     axes.imshow(glow, interpolation="bilinear", **shown)
     edges = band_edges(settings) / 1000
     marks = [mark for mark in (0.5, 1, 2, 4) if edges[1] < mark < edges[-2]]

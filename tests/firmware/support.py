@@ -98,13 +98,15 @@ class Report:
 @contextmanager
 def monitoring(port, *options):
     """Runs the command in a process of its own. Yields, once the port is open, a function that
-    waits for its end and returns its report."""
+    waits for its end, perhaps after a signal, and returns its report."""
     command = [sys.executable, "-m", "harken", "monitor", "--json", "--port", port]
     with subprocess.Popen(
         [*command, *map(str, options)], stdout=subprocess.PIPE, text=True
     ) as process:
 
-        def finish():
+        def finish(signal=None):
+            if signal:
+                process.send_signal(signal)
             output, _ = process.communicate(timeout=120)
             assert process.returncode == 0, output
             return Report(output)

@@ -5,7 +5,9 @@ import pytest
 
 from harken import audio
 from harken.boards.emulator import EmulatedBoard
-from harken.link.messages import Detection, Status
+from harken.link import wire
+from harken.link.messages import Detection, Request, Status
+from harken.toolchain.image import Image
 from tests.firmware.support import TONES, built, commands, decode, host_events, only
 
 BLOCK = 128
@@ -99,3 +101,15 @@ def test_with_the_gate_a_quiet_room_costs_under_a_million_instructions_a_second(
     assert (board.instructions - before) / 2 < 1_000_000
     said += hear(board, sound)[0]
     assert events(said) == host_events("commands", np.concatenate([room, sound]), gate=True)
+
+
+def test_the_reported_ram_covers_what_is_used(data):
+    firmware = built("emulated", "commands")
+    board, ram = EmulatedBoard(firmware), firmware.board.chip.ram
+    board.receive(wire.frame(bytes([Request.PLAY, 1])))
+    for number, chunk in enumerate(commands(data).reshape(-1, 200)):
+        board.receive(wire.frame(bytes([Request.PLAY_AUDIO, number % 256]) + chunk.tobytes()))
+    assert events(decode(board.output))
+    static = Image.read(firmware.elf).symbols["bss_end"] - ram.start
+    stack = len(board._machine.read(ram.start + static, len(ram) - static).lstrip(b"\0"))
+    assert 256 < firmware.manifest.ram - static - stack < 1024

@@ -2,7 +2,9 @@
 
 import io
 import json
+import signal
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -12,7 +14,16 @@ from harken import audio
 from harken.boards import protocol_emulated
 from harken.link import records
 from harken.link.display import terminal_display
-from tests.firmware.support import TONES, Report, built, commands, host_events, in_hiss, wake_word
+from tests.firmware.support import (
+    TONES,
+    Report,
+    built,
+    commands,
+    host_events,
+    in_hiss,
+    monitoring,
+    wake_word,
+)
 
 
 @pytest.fixture
@@ -54,6 +65,14 @@ def test_events_and_their_summary(monitor, sound):
 
 def test_it_stops_after_the_seconds_asked_for(monitor, sound):
     assert monitor(sound, "--seconds", 1).summary["seconds"] == 1
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_it_with_a_summary(tmp_path, number):
+    built("emulated", "commands").save(tmp_path)
+    with monitoring(f"emulated://{tmp_path}?fast") as finish:
+        time.sleep(0.2)
+        assert finish(number).summary["dropped_seconds"] == 0
 
 
 def test_thresholds_for_all_keywords_and_for_one(monitor, sound):
@@ -123,7 +142,7 @@ def test_a_program_gets_each_label_as_an_argument(monitor, sound, tmp_path):
     calls = tmp_path / "calls"
     report = monitor(sound, "--exec", f"'{sys.executable}' '{script}' '{calls}' $HOME;ls")
     assert sorted(map(json.loads, calls.read_text().splitlines())) == [
-        [time, "$HOME;ls", label] for time, label, _ in report.events
+        [at, "$HOME;ls", label] for at, label, _ in report.events
     ]
 
 

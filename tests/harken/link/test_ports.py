@@ -169,13 +169,22 @@ def test_a_port_in_use_or_absent_is_explained(socket, cli, monkeypatch):
 def test_the_port_is_chosen_by_its_description(monkeypatch):
     adapter, other = usb_port("COM3", "0403:6001"), usb_port("COM4", "1a86:7523")
     plug_in(monkeypatch, adapter, usb_port("COM1", None))
-    assert find_port() == "COM3"
+    assert find_port().device == "COM3"
     plug_in(
         monkeypatch, adapter, usb_port("COM5", "2341:0043"), usb_port("COM7", "2e8a:000a", "Harken")
     )
-    assert find_port() == "COM7"
+    assert find_port().device == "COM7"
     plug_in(monkeypatch, adapter, usb_port("COM7", "2e8a:000a"))
-    assert find_port() == "COM7"
+    assert find_port().device == "COM7"
     plug_in(monkeypatch, adapter, other)
     with pytest.raises(HarkenError, match=r"several serial ports.*COM3.*COM4"):
         find_port()
+
+
+def test_after_an_unplugging_only_the_same_device_is_taken(monkeypatch):
+    board, printer = usb_port("COM7", "2e8a:000a"), usb_port("COM4", "1a86:7523")
+    plug_in(monkeypatch, printer)
+    with pytest.raises(HarkenError, match="no USB serial port"):
+        find_port(like=board)
+    plug_in(monkeypatch, printer, usb_port("COM8", "2e8a:000a"))
+    assert find_port(like=board).device == "COM8"

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from harken.boards.chips import BOOTLOADERS, CHIPS, Bootloader, Chip
 from harken.errors import HarkenError
+from harken.text import read_text
 
 DEFINITIONS = Path(__file__).parent / "definitions"
 
@@ -109,7 +110,7 @@ def _shipped(name: str) -> Path:
 
 def _read(path: Path) -> dict[str, Any]:
     """The file's settings, laid over those of the shipped board that it names as its `base`."""
-    own = tomllib.loads(path.read_text("utf-8-sig"))
+    own = tomllib.loads(read_text(path))
     base = _read(_shipped(str(own.pop("base")))) if "base" in own else {}
     for key, value in own.items():
         are_tables = isinstance(value, dict) and isinstance(base.get(key), dict)

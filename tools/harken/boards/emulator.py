@@ -1,5 +1,9 @@
 """The emulated board: its firmware in unicorn, and the peripherals of its emulated.c."""
 
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 
 import numpy as np
@@ -20,6 +24,24 @@ _FIRST_MICROSECOND = 2**32 - 1000
 
 class _Register(IntEnum):
     MICROSECONDS, RING, BLOCKS, GAIN, PIN, ADDRESS, COUNT, SEND, RECEIVE = range(0, 36, 4)
+
+
+@contextmanager
+def _signals_deferred() -> Iterator[None]:
+    """Or Ctrl-C would strike at the entry of one of unicorn's callbacks, where it is swallowed."""
+    caught: list[int] = []
+    is_main = threading.current_thread() is threading.main_thread()
+    handlers = {
+        number: signal.signal(number, lambda number, frame: caught.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM) * is_main
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])
 
 
 class EmulatedBoard:
@@ -44,7 +66,8 @@ class EmulatedBoard:
         self._machine.engine.mem_map(_SYSTEM_CONTROL, _PAGE)
         self._machine.engine.mmio_map(_PERIPHERALS, _PAGE, self._read, None, self._write, None)
         reset_vector = int.from_bytes(firmware.image[4:8], "little")
-        self._machine.call(reset_vector, [], stack=chip.ram)
+        with _signals_deferred():
+            self._machine.call(reset_vector, [], stack=chip.ram)
 
     @property
     def instructions(self) -> int:
@@ -59,13 +82,17 @@ class EmulatedBoard:
             offset = self._blocks_written % RING_SLOTS * block.nbytes
             self._machine.write(self._registers[_Register.RING] + offset, block.tobytes())
             self._blocks_written += 1
-        self._machine.resume()
+        self._run_until_asleep()
 
     def receive(self, data: bytes) -> None:
         self._input += data
         for _ in range(0, len(data), 512):  # the firmware takes at least that much at each waking
-            self._machine.resume()
+            self._run_until_asleep()
         self._input.clear()  # a quiet build takes none
+
+    def _run_until_asleep(self) -> None:
+        with _signals_deferred():
+            self._machine.resume()
 
     def _write(self, engine: object, offset: int, size: int, value: int, user: None) -> None:
         self._registers[_Register(offset)] = value

@@ -20,7 +20,7 @@ def _thresholds(
     context: click.Context, option: click.Parameter, values: tuple[str, ...]
 ) -> dict[str, float]:
     pairs = (value.rpartition("=")[::2] for value in values)
-    return {label: click.FloatRange(0, 1).convert(value, option, context) for label, value in pairs}
+    return {label: click.FloatRange(0, 1)(value, option, context) for label, value in pairs}
 
 
 def _outputs(
@@ -110,6 +110,8 @@ def command(
 
     if (model or then) and not play:
         raise click.UsageError("--model and --then are only for --play")
+    if play and record:
+        raise click.UsageError("--play replaces the microphone, so there is nothing to --record")
     if port and port.startswith("emulated:"):
         from harken.boards import protocol_emulated
 

@@ -35,7 +35,7 @@ class BoardRestarted(Exception):
 class Connection:
     """`handle` gets every message, also those that arrive while a request waits for its reply."""
 
-    def __init__(self, port: serial.SerialBase, handle: Callable[[Message], None]) -> None:
+    def __init__(self, port: serial.Serial, handle: Callable[[Message], None]) -> None:
         self.identity: Identity | None = None
         self.last_heard = time.monotonic()
         self.heard = self.restarted = False

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import serial
+from serial.tools.list_ports_common import ListPortInfo
 
 from harken.errors import HarkenError
 from harken.link import messages
@@ -43,6 +44,7 @@ class Monitor:
         self._seconds = float("inf")
         self._started = self._last_heard = time.monotonic()
         self._connection: Connection | None = None
+        self._found: ListPortInfo | None = None
 
     def run(
         self, seconds: float | None = None, task: Callable[[Connection], None] | None = None
@@ -60,11 +62,14 @@ class Monitor:
         self._output(summary)
         return summary
 
-    def _open(self, patience: float) -> serial.SerialBase:
+    def _open(self, patience: float) -> serial.Serial:
         deadline = time.monotonic() + patience
         while True:
             try:
-                return open_port(self._name or find_port(), self._baud)
+                if self._name:
+                    return open_port(self._name, self._baud)
+                self._found = find_port(like=self._found)
+                return open_port(self._found.device, self._baud)
             except HarkenError as error:
                 passing = isinstance(error, NoPortError) or self._connection
                 if not passing or time.monotonic() > deadline:
@@ -73,11 +78,11 @@ class Monitor:
                 self._check_time()
             time.sleep(_REOPEN_SECONDS)
 
-    def _serve(self, port: serial.SerialBase, task: Callable[[Connection], None] | None) -> bool:
+    def _serve(self, port: serial.Serial, task: Callable[[Connection], None] | None) -> bool:
         """Returns whether the task was done before the port was lost."""
         connection = self._connection = Connection(port, self._handle)
         try:
-            self._tally.notice("connected", f"opened {port.name.partition('?')[0]}")
+            self._tally.notice("connected", f"opened {str(port.name).partition('?')[0]}")
             while True:
                 with suppress(BoardRestarted):
                     # Nothing is written before the device has shown that it is one of ours.
@@ -98,7 +103,7 @@ class Monitor:
             port.close()
 
     def _listen(
-        self, connection: Connection, port: serial.SerialBase, until: Callable[[], bool]
+        self, connection: Connection, port: serial.Serial, until: Callable[[], bool]
     ) -> None:
         warned_about = None
         while not until():

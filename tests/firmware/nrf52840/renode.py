@@ -22,7 +22,7 @@ ram: Memory.MappedMemory @ sysbus 0x20000000
     size: 0x40000
 clock: Miscellaneous.NRF_CLOCK @ sysbus 0x40000000
     -> nvic@0
-uart: UART.PinnedUart @ sysbus 0x40002000
+uart: UART.PacedUart @ sysbus 0x40002000
     -> nvic@2
 timer1: Timers.NRF52840_Timer @ sysbus 0x40009000
     numberOfEvents: 4

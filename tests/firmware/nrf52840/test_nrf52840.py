@@ -96,7 +96,8 @@ def test_a_board_hears_what_the_host_hears(renode, data, tool, board, wiring, mo
 
 def test_the_uart_carries_requests_and_the_microphones_audio(renode, tmp_path):
     sound, file = TONES, tmp_path / "heard.wav"
-    port = power_up(renode, built("xiao-nrf52840-sense"), XIAO, sound)
+    firmware = built("xiao-nrf52840-sense", "commands", compiler="zig")
+    port = power_up(renode, firmware, XIAO, sound)
     with monitoring(port, "--gain", 0, "--record", file, "--seconds", 3) as finish:
         for _ in range(20):  # in steps, to leave the monitor time to answer
             renode.do('emulation RunFor "0.2"')

@@ -56,9 +56,26 @@ function attachMicrophone(sound) {
   };
 }
 
+// The library sends at once. Here a FIFO drains at the baud rate, and interrupts when half empty.
 function attachUart() {
-  const uart = chip.uart[0];
-  uart.onByte = (byte) => chip.gpio[0].functionSelect === 2 && output.push(byte);
+  const uart = chip.uart[0], fifo = [], TRANSMIT = 1 << 5, EMPTY = 1 << 4;
+  const sendNext = () => shifted.schedule(1e10 / uart.baudRate);
+  const shifted = clock.createAlarm(() => {
+    const byte = fifo.shift();
+    if (chip.gpio[0].functionSelect === 2) output.push(byte);
+    if (fifo.length === 16) uart.interruptStatus |= TRANSMIT;
+    if (fifo.length) sendNext();
+    uart.checkInterrupts();
+  });
+  uart.onByte = (byte) => {
+    if (fifo.length < 32 && fifo.push(byte) === 1) sendNext();
+    if (fifo.length > 16) uart.interruptStatus &= ~TRANSMIT;
+    uart.checkInterrupts();
+  };
+  uart.checkInterrupts = () => chip.setInterrupt(uart.irq, !!(uart.interruptStatus & uart.interruptMask));
+  Object.defineProperty(uart, "flags", {
+    get: () => (fifo.length === 32 ? TRANSMIT : 0) | (uart.rxFIFO.empty ? EMPTY : 0),
+  });
   return () => {
     while (input.length && !uart.rxFIFO.full) uart.feedByte(input.shift());
   };

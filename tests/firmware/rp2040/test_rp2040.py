@@ -57,7 +57,9 @@ def test_it_hears_what_the_host_hears_and_says_so_over_usb(pico, data):
 def test_each_line_carries_requests_and_the_microphones_audio(pico, tmp_path, line):
     sound = np.random.default_rng(0).integers(-32768, 32768, 19_200, np.int16)
     file = tmp_path / "heard.wav"
-    report, machine = pico.monitor(built("pico"), sound, "--gain", 30, "--record", file, line=line)
+    report, machine = pico.monitor(
+        built("pico", "commands"), sound, "--gain", 30, "--record", file, line=line
+    )
     assert report.all("board")[-1]["gain_db"] == 30
     assert machine["baud"] == pytest.approx(460_800, rel=0.001)
     heard, doubled = audio.read(file), (2 * sound.astype(int)).clip(-32768, 32767)

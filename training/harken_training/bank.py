@@ -35,6 +35,7 @@ class AudioBank:
     """Recordings in the cache, read by index or as random stretches."""
 
     def __init__(self, parts: Sequence[Path]) -> None:
+        self.parts = parts
         self._part_ends = [np.load(part / "ends.npy") for part in parts]
         self._files = [(part / "samples.raw").open("rb") for part in parts]
         self._lock = threading.Lock()
@@ -64,6 +65,10 @@ class AudioBank:
     @property
     def hours(self) -> float:
         return self.total_samples / audio.SAMPLE_RATE / 3600
+
+    def recording_at(self, positions: np.ndarray) -> np.ndarray:
+        """The index of the recording that holds each of these samples."""
+        return self._starts.searchsorted(positions, "right") - 1
 
     def views(self) -> list[Samples]:
         """Every recording as a view of the cache, by memory map."""

@@ -58,10 +58,10 @@ def separable_block(
     return layers.ReLU(name=name)(y)
 
 
-def logits(x: Tensor, outputs: int, *, name: str = "logits") -> Tensor:
-    """[batch, steps, outputs]. A 1x1 convolution rounds alike in every runtime; Dense does not."""
+def logits(x: Tensor, outputs: int, *, kernel: int = 1, name: str = "logits") -> Tensor:
+    """[batch, steps, outputs]. A convolution rounds alike in every runtime; Dense does not."""
     return layers.Reshape((-1, outputs), name=name)(
-        layers.Conv2D(outputs, 1, name=f"{name}_conv")(x)
+        layers.Conv2D(outputs, (kernel, 1), name=f"{name}_conv")(x)
     )
 
 
@@ -71,5 +71,8 @@ def window_and_stride(model: keras.Model) -> tuple[int, int]:
     for layer in model.layers:
         if isinstance(layer, layers.Conv2D | layers.DepthwiseConv2D):
             window += (layer.kernel_size[0] - 1) * layer.dilation_rate[0] * stride
+            stride *= layer.strides[0]
+        elif isinstance(layer, layers.MaxPooling2D):
+            window += (layer.pool_size[0] - 1) * stride
             stride *= layer.strides[0]
     return window, stride

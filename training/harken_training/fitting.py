@@ -17,7 +17,8 @@ from harken_training.blocks import Tensor
 from harken_training.optimiser import Muon
 from harken_training.quantise import quiet_tensorflow
 
-BATCHES_AHEAD = 25
+BATCHES_AT_ONCE = 25
+MOST_BATCHES_AHEAD = 2 * BATCHES_AT_ONCE
 WARM_UP_STEPS = 200
 FALLING_SHARE = 0.7
 
@@ -34,7 +35,7 @@ def learning_rates(peak: float, steps: int) -> NDArray[np.float32]:
 
 def _ahead(batches: Iterator[Any]) -> Iterator[Any]:
     """The batches, made in a second thread while the first one trains."""
-    return chain.from_iterable(read_ahead(iter(lambda: list(islice(batches, BATCHES_AHEAD)), [])))
+    return chain.from_iterable(read_ahead(iter(lambda: list(islice(batches, BATCHES_AT_ONCE)), [])))
 
 
 def _compiled_step(network: keras.Model, loss: Loss, weight_decay: float) -> Callable[..., Tensor]:

@@ -114,24 +114,26 @@ def _listed_splits(root: Path, clips: list[Clip]) -> dict[Path, Split]:
     return {path: listed[key] for path, key in keys if key in listed}
 
 
-def _group(clip: Clip) -> str:
-    return clip.speaker or f"{clip.label}/{clip.path.stem}"
-
-
-def _group_splits(clips: list[Clip], given: dict[Path, Split]) -> dict[str, Split]:
-    if given:
-        # A speaker with clips in several splits goes to the one that is held out the most.
-        splits: dict[str, Split] = {}
-        for clip in clips:
-            both = splits.get(_group(clip), "training"), given.get(clip.path, "training")
-            splits[_group(clip)] = max(both, key=SPLITS.index)
-        return splits
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
+def _given_splits(clips: list[Clip], given: dict[Path, Split]) -> list[Split]:
+    """A speaker with clips in several splits goes to the one that is held out the most."""
+    splits: dict[str | Path, Split] = {}
     for clip in clips:
-        counts[_group(clip)][clip.label] += 1
+        group = clip.speaker or clip.path
+        both = splits.get(group, "training"), given.get(clip.path, "training")
+        splits[group] = max(both, key=SPLITS.index)
+    return [splits[clip.speaker or clip.path] for clip in clips]
+
+
+def _chosen_splits(clips: list[Clip]) -> list[Split]:
+    # Without a name a clip is its own speaker, shared only with its copies in other formats.
+    speakers = [clip.speaker or f"{clip.label}/{clip.path.stem}" for clip in clips]
     if len({clip.speaker for clip in clips}) >= SPEAKERS_FOR_HASH:
-        return {group: split_by_hash(group) for group in counts}
-    return split_by_count(counts)
+        return [split_by_hash(speaker) for speaker in speakers]
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for speaker, clip in zip(speakers, clips, strict=True):
+        counts[speaker][clip.label] += 1
+    splits = split_by_count(counts)
+    return [splits[speaker] for speaker in speakers]
 
 
 def _read(root: Path) -> Dataset:
@@ -142,14 +144,17 @@ def _read(root: Path) -> Dataset:
             part = _read_labels(folder)
             found.clips.extend(part.clips)
             found.noise.extend(part.noise)
+            if SPLIT_FOLDERS[_plain(folder.name)] == "training":
+                found.empty.extend(part.empty)
             given |= {clip.path: SPLIT_FOLDERS[_plain(folder.name)] for clip in part.clips}
     else:
         found = _read_labels(root)
         given = _listed_splits(root, found.clips)
     if not found.clips:
         raise HarkenError(f"{root} has no clips; it needs a sub-folder of audio for each label")
-    splits = _group_splits(found.clips, given)
-    return replace(found, clips=[replace(c, split=splits[_group(c)]) for c in found.clips])
+    splits = _given_splits(found.clips, given) if given else _chosen_splits(found.clips)
+    pairs = zip(found.clips, splits, strict=True)
+    return replace(found, clips=[replace(clip, split=split) for clip, split in pairs])
 
 
 def open_dataset(source: str | os.PathLike[str]) -> Dataset:

@@ -1,26 +1,38 @@
 """Batches of features.
 
-Making a scene costs several times more than learning from it, so each stays in a pool for a while
-and is shown a few times, stretched, shifted and masked differently.
+Making a scene costs about as much as learning from it, so each stays in a pool for a while and is
+shown a few times, stretched, shifted and masked differently.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from harken import frontend
-from harken.frontend.settings import FrontEndSettings
-from harken_training.keywords.scenes import AFTER_WORD, SCENES_PER_TAKE, Scenes
+from harken.frontend import FrontEndSettings
+from harken_training.keywords.scenes import AFTER_WORD, MS, SCENES_PER_TAKE, Scenes
 from harken_training.quantise import real_values
 
+BATCH_SCENES = 32
 POOL_SCENES = 8192
 SHOWINGS = 4
 TIME_MASK = 10
 BAND_MASK = 7
 
 Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variation:
+    """What changes from one showing to the next."""
+
+    pitch: bool = True
+    tempo: bool = True
+    masks: bool = True
 
 
 class Batch(NamedTuple):
@@ -31,55 +43,84 @@ class Batch(NamedTuple):
     """In frames from the start of each scene."""
 
 
-def _runs(rng: np.random.Generator, count: int, size: int, widest: int) -> NDArray[np.bool_]:
-    """For each of `count` rows, a run of up to `widest` of its `size` places; half have none."""
-    offsets = np.arange(size) - rng.integers(-1, size, (count, 1))
-    return (offsets >= 0) & (offsets < rng.integers(-widest, widest + 1, (count, 1)))
+def _runs(rng: np.random.Generator, rows: int, size: int, widest: int) -> NDArray[np.bool_]:
+    """For each row, a run of up to `widest` of its `size` places; half the rows have none."""
+    offsets = np.arange(size) - rng.integers(-1, size, (rows, 1))
+    return (offsets >= 0) & (offsets < rng.integers(-widest, widest + 1, (rows, 1)))
 
 
-def vary_spectrum(rng: np.random.Generator, features: Floats) -> Floats:
-    """Shift in pitch, colour, and hide a few bands and frames. Silence must be zero."""
-    count, frames, bands = features.shape
-    far = rng.random(count) < 0.3
-    shifts = np.where(far, rng.uniform(-3.3, 3.8, count), rng.normal(0, 0.5, count))
+def vary_spectrum(rng: np.random.Generator, levels: Floats, variation: Variation) -> Floats:
+    """Shift in pitch, colour, and hide a few bands and frames. A level of zero is silence."""
+    scenes, frames, bands = levels.shape
     centred = np.arange(bands) - (bands - 1) / 2
-    sources = centred * rng.normal(1, 0.02, (count, 1)) - shifts[:, None]
-    # Bands that a shift empties are silent as often as they are copies of the edge.
-    sources[::2] = sources[::2].clip(centred[0], centred[-1])
+    sources = np.tile(centred, (scenes, 1))
+    if variation.pitch:
+        far = rng.random(scenes) < 0.3
+        shifts = np.where(far, rng.uniform(-3.3, 3.8, scenes), rng.normal(0, 0.5, scenes))
+        sources = sources * rng.normal(1, 0.02, (scenes, 1)) - shifts[:, None]
+        # Bands that a shift empties are silent as often as they are copies of the edge.
+        sources[::2] = sources[::2].clip(centred[0], centred[-1])
     ripples = np.cos(np.arange(4)[:, None] * np.linspace(0, np.pi, bands))
-    gains = (1 + rng.normal(0, 0.04, (count, 4)) @ ripples) * ~_runs(rng, count, bands, BAND_MASK)
+    gains = 1 + rng.normal(0, 0.04, (scenes, 4)) @ ripples
+    if variation.masks:
+        gains *= ~_runs(rng, scenes, bands, BAND_MASK)
     distances = centred.astype(np.float32)[:, None] - sources.astype(np.float32)[:, None]
-    varied = features @ (np.maximum(1 - np.abs(distances), 0) * gains.astype(np.float32)[:, None])
-    varied[_runs(rng, count, frames, TIME_MASK)] = 0
+    varied = levels @ (np.maximum(1 - np.abs(distances), 0) * gains.astype(np.float32)[:, None])
+    if variation.masks:
+        varied[_runs(rng, scenes, frames, TIME_MASK)] = 0
     return varied
 
 
-def batches(
-    scenes: Scenes, front_end: FrontEndSettings, size: int, rng: np.random.Generator
-) -> Iterator[Batch]:
-    """An endless supply."""
-    frames = scenes.length // front_end.step
-    pool = np.empty((POOL_SCENES, frames, front_end.bands), np.int8)
-    labels = np.empty(POOL_SCENES, np.int32)
-    ends = np.empty(POOL_SCENES, np.float32)
-    overhang = front_end.window - front_end.step
-    latest_end = (scenes.length - AFTER_WORD) / front_end.step
-    made = shown = 0
-    while True:
-        shown += size
-        while made < max(shown / SHOWINGS, min(shown, 16 * size)):
-            take = scenes.take(rng)
-            slots = (made + np.arange(SCENES_PER_TAKE)) % POOL_SCENES
-            samples = np.concatenate([take.samples[:overhang][::-1], take.samples])
-            pool[slots] = frontend.features(front_end, samples).reshape(-1, *pool.shape[1:])
-            labels[slots], ends[slots] = take.labels, np.divide(take.word_ends, front_end.step)
-            made += SCENES_PER_TAKE
-        chosen = rng.integers(min(made, POOL_SCENES), size=size)
-        # Another tempo. A slower one must not push the word's end out of the scene.
-        tempos = np.maximum(np.exp(rng.uniform(-0.17, 0.17, size)), ends[chosen] / latest_end)
-        sources = np.arange(frames) * tempos[:, None] + rng.uniform(0, 3, (size, 1))
+class _Pool:
+    """The features of the latest scenes."""
+
+    def __init__(self, scenes: Scenes, front_end: FrontEndSettings) -> None:
+        self._scenes, self._front_end = scenes, front_end
+        self._frames = scenes.length // front_end.step
+        self._features = np.empty((POOL_SCENES, self._frames, front_end.bands), np.int8)
+        self._labels = np.empty(POOL_SCENES, np.int32)
+        self._ends = np.empty(POOL_SCENES, np.float32)
+        self.made = 0
+
+    def add_take(self, rng: np.random.Generator, hard: Sequence[int]) -> None:
+        take = self._scenes.take(rng, hard)
+        overhang = self._front_end.window - self._front_end.step
+        samples = np.concatenate([take.samples[:overhang][::-1], take.samples])
+        slots = (self.made + np.arange(SCENES_PER_TAKE)) % POOL_SCENES
+        features = frontend.features(self._front_end, samples)
+        self._features[slots] = features.reshape(SCENES_PER_TAKE, self._frames, -1)
+        self._labels[slots] = take.labels
+        self._ends[slots] = np.divide(take.word_ends, self._front_end.step)
+        self.made += SCENES_PER_TAKE
+
+    def batch(self, rng: np.random.Generator, variation: Variation) -> Batch:
+        chosen = rng.integers(min(self.made, POOL_SCENES), size=BATCH_SCENES)
+        frames, step = self._frames, self._front_end.step
+        tempos = np.exp(rng.uniform(-0.17, 0.17, BATCH_SCENES) * variation.tempo)
+        # A slower tempo must not push the word's end out of the scene.
+        tempos = np.maximum(tempos, self._ends[chosen] * step / (self._scenes.length - AFTER_WORD))
+        offsets = rng.uniform(0, 30 * MS / step, BATCH_SCENES)
+        sources = np.arange(frames) * tempos[:, None] + offsets[:, None]
         # A faster one runs out of frames, and goes over the last few again.
         sources = np.where(sources < frames, sources, frames - 1 - (sources - frames) % 8)
-        features = real_values(front_end, pool[chosen[:, None], sources.astype(np.intp)])
-        word_ends = (ends[chosen] / tempos - 1).astype(np.float32)
-        yield Batch(vary_spectrum(rng, features), labels[chosen], word_ends)
+        stored = self._features[chosen[:, None], sources.astype(np.intp)]
+        silence = real_values(self._front_end, np.array([-128], np.int8))
+        levels = real_values(self._front_end, stored) - silence
+        ends = ((self._ends[chosen] - offsets) / tempos).astype(np.float32)
+        return Batch(vary_spectrum(rng, levels, variation) + silence, self._labels[chosen], ends)
+
+
+def batches(
+    scenes: Scenes,
+    front_end: FrontEndSettings,
+    variation: Variation,
+    rng: np.random.Generator,
+    hard: Callable[[int], Sequence[int]] = lambda step: (),
+) -> Iterator[Batch]:
+    """An endless supply. `hard` gives the moments that a miner has found by each step."""
+    pool = _Pool(scenes, front_end)
+    for step in count():
+        # The first batches are all new, or they would be the same few scenes.
+        while pool.made < BATCH_SCENES * max((step + 1) / SHOWINGS, min(step + 1, 16)):
+            pool.add_take(rng, hard(step))
+        yield pool.batch(rng, variation)

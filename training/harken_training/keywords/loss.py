@@ -1,5 +1,7 @@
 """The loss that makes a network fire once, near a word's end, and at no other time."""
 
+from dataclasses import dataclass
+
 import keras
 import numpy as np
 import tensorflow as tf
@@ -7,18 +9,26 @@ import tensorflow as tf
 from harken_training.blocks import Tensor, window_and_stride
 from harken_training.keywords.batches import Batch
 
-SMOOTHING_STEPS = 3
-DUE_SECONDS = (-0.02, 0.26)
-"""From the word's end: the network must fire somewhere in here."""
-ALLOWED_SECONDS = (-0.16, 0.44)
 LABEL_SMOOTHING = 0.02
-FALSE_ALARM_WEIGHT = 0.35
-NEVER = -1e4
+NAMING_WEIGHT = 0.1
+IMPOSSIBLE = -1e4
 
 
-def _smoothed(values: Tensor) -> Tensor:
-    steps = values.shape[1] - SMOOTHING_STEPS + 1
-    return tf.add_n([values[:, i : i + steps] for i in range(SMOOTHING_STEPS)]) / SMOOTHING_STEPS
+@dataclass(frozen=True, kw_only=True)
+class Firing:
+    """When a network should fire. Times count from the word's end."""
+
+    smoothing_steps: int = 3
+    """An odd number. The detector averages over as many."""
+    due_seconds: tuple[float, float] = (-0.02, 0.26)
+    """It must fire somewhere in here."""
+    allowed_seconds: tuple[float, float] = (-0.16, 0.44)
+    """It must not fire outside of this."""
+    false_alarm_weight: float = 0.35
+
+
+def _within(values: Tensor, limits: tuple[float, float]) -> Tensor:
+    return (values >= limits[0]) & (values <= limits[1])
 
 
 class StreamLoss:
@@ -27,9 +37,10 @@ class StreamLoss:
     The network's last two outputs are "unknown" and "silence".
     """
 
-    def __init__(self, network: keras.Model, frame_seconds: float) -> None:
+    def __init__(self, network: keras.Model, frame_seconds: float, firing: Firing) -> None:
         self._window, self._stride = window_and_stride(network)
         self._frame_seconds = frame_seconds
+        self._firing = firing
 
     def joined(self, batch: Batch) -> Batch:
         """The scenes as a single input, led in by the end of the last one."""
@@ -41,31 +52,31 @@ class StreamLoss:
         self, network: keras.Model, stream: Tensor, labels: Tensor, ends: Tensor
     ) -> Tensor:
         logits = network(stream, training=True)
-        logits = tf.reshape(logits, (labels.shape[0], -1, logits.shape[-1]))
-        log_p = tf.nn.log_softmax(logits)
-        words = logits.shape[2] - 2
-        is_word = labels < words
-        own = tf.one_hot(labels, words + 2)[:, None]
+        outputs = logits.shape[-1]
+        log_p = tf.nn.log_softmax(tf.reshape(logits, (labels.shape[0], -1, outputs)))
+        steps = log_p.shape[1]
+        own = tf.one_hot(labels, outputs)[:, None]
+        frames_heard = tf.range(1, steps + 1, dtype=tf.float32) * self._stride
+        since_end = (frames_heard - ends[:, None]) * self._frame_seconds
 
-        heard = tf.range(1, logits.shape[1] + 1, dtype=tf.float32) * self._stride
-        since_end = (heard - ends[:, None]) * self._frame_seconds
-        due = (since_end >= DUE_SECONDS[0]) & (since_end <= DUE_SECONDS[1])
-        allowed = (since_end >= ALLOWED_SECONDS[0]) & (since_end <= ALLOWED_SECONDS[1])
-
-        # A word is judged at its best moment. The smoothing keeps logits in a range that suits int8.
-        target = own * (1 - LABEL_SMOOTHING) + LABEL_SMOOTHING / (words + 2)
-        fit = _smoothed(tf.reduce_sum(log_p * target, axis=2))
-        centres = slice(SMOOTHING_STEPS // 2, -(SMOOTHING_STEPS // 2))
-        missed = -tf.reduce_max(tf.where(due[:, centres], fit, NEVER), axis=1)
+        # A word is judged at its best moment. Smoothed labels keep logits small, for int8.
+        target = own * (1 - LABEL_SMOOTHING) + LABEL_SMOOTHING / outputs
+        fit = self._smoothed(tf.reduce_sum(log_p * target, axis=2))
+        due = _within(self._smoothed(since_end), self._firing.due_seconds)
+        missed = -tf.reduce_max(tf.where(due, fit, IMPOSSIBLE), axis=1)
 
         # Every scene is judged at its worst moment for firing when it should not.
-        background = tf.range(words + 2) >= words
-        harmless = background | ((own > 0) & allowed[:, :, None])
-        calm = tf.reduce_logsumexp(tf.where(harmless, log_p, NEVER), axis=2)
-        false_alarm = -tf.reduce_min(_smoothed(calm), axis=1) - tf.reduce_mean(calm, axis=1)
+        allowed = _within(since_end, self._firing.allowed_seconds)
+        harmless = (tf.range(outputs) >= outputs - 2) | ((own > 0) & allowed[:, :, None])
+        calm = tf.reduce_logsumexp(tf.where(harmless, log_p, IMPOSSIBLE), axis=2)
+        false_alarm = -tf.reduce_min(self._smoothed(calm), axis=1) - tf.reduce_mean(calm, axis=1)
 
         # Telling "unknown" from "silence" matters least; early steps still hear the scene before.
-        late = log_p[:, log_p.shape[1] // 2 :]
-        misnamed = -tf.reduce_mean(tf.reduce_sum(late * own, axis=2), axis=1)
-        naming = tf.where(is_word, missed, 0.1 * misnamed)
-        return tf.reduce_mean(naming + FALSE_ALARM_WEIGHT * false_alarm)
+        misnamed = -tf.reduce_mean(tf.reduce_sum(log_p[:, steps // 2 :] * own, axis=2), axis=1)
+        naming = tf.where(labels < outputs - 2, missed, NAMING_WEIGHT * misnamed)
+        return tf.reduce_mean(naming + self._firing.false_alarm_weight * false_alarm)
+
+    def _smoothed(self, values: Tensor) -> Tensor:
+        width = self._firing.smoothing_steps
+        steps = values.shape[1] - width + 1
+        return tf.add_n([values[:, first : first + steps] for first in range(width)]) / width

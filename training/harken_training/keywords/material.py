@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from pathlib import Path
 
 from harken.audio import SAMPLE_RATE, Samples
 from harken.datasets import Clip, Dataset, Split
@@ -11,31 +10,10 @@ from harken.errors import HarkenError
 from harken.model.info import SILENCE
 from harken.progress import console, track
 from harken_training.bank import AudioBank
+from harken_training.keywords.background import Speech, read_background
 from harken_training.keywords.utterances import Utterance, find_utterances
 
 LONGEST_WORD_SECONDS = 2.5
-SHARES = 20
-HELD_BACK = (2, 7, 12, 17)
-"""Of the background's shares. They are long, so that few speakers are on both sides."""
-
-
-@dataclass(frozen=True)
-class Speech:
-    """Some of the equal shares of a bank of background recordings."""
-
-    bank: AudioBank
-    shares: Sequence[int]
-
-    @property
-    def share_samples(self) -> int:
-        return self.bank.total_samples // SHARES
-
-    def stretch(self, rng: np.random.Generator, count: int) -> Samples:
-        size = self.share_samples
-        start = self.shares[rng.integers(len(self.shares))] * size
-        start += int(rng.integers(max(size - count, 0) + 1))
-        samples = self.bank.read(start, min(count, size))
-        return samples if len(samples) == count else np.resize(samples, count)
 
 
 @dataclass(frozen=True)
@@ -59,13 +37,10 @@ class Material:
 
 
 def gather(
-    dataset: Dataset, words: Sequence[str], background: AudioBank | None
+    dataset: Dataset, words: Sequence[str], background: Sequence[Path]
 ) -> tuple[Material, Material]:
     """The training and the validation material. The test split is never opened."""
-    training = [share for share in range(SHARES) if share not in HELD_BACK]
-    speech = [
-        Speech(background, shares) if background else None for shares in (training, HELD_BACK)
-    ]
+    speech = read_background(background, words) if background else (None, None)
     material = _material(dataset, "training", words, speech[0])
     for word, utterances in zip(words, material.words, strict=True):
         if not utterances:

@@ -49,46 +49,57 @@ def _faded(wave: Wave) -> Wave:
 
 
 class Scenes:
-    def __init__(self, material: Material, augment: Augmenter, length: int) -> None:
+    def __init__(
+        self, material: Material, augment: Augmenter, length: int, *, pitch: bool = True
+    ) -> None:
+        self._speeds = SPEED_PERCENT if pitch else (100, 101)
         self.length = length
         self.unknown = len(material.words)
         self.silence = self.unknown + 1
-        self._material = material
+        self.material = material
         self._augment = augment
         self._everything = [*material.other_words, *(u for word in material.words for u in word)]
         # Rare words come up more often than their share, but not so often as to be learnt by heart.
         weights = np.array([len(word) for word in material.words]) ** 0.3
         self._word_shares = np.cumsum(weights / weights.sum())
 
-    def take(self, rng: np.random.Generator) -> Take:
+    def take(self, rng: np.random.Generator, hard: Sequence[int] = ()) -> Take:
+        """`hard` are moments of the background at which the network has fired."""
         if rng.random() < 0.03:
             return self._take_without_speech(rng)
         # Most takes open quietly; the others have speech while the front end is still settling.
-        first = self._pause() if rng.random() < 0.4 else self._any(rng)
-        scenes = [first, *(self._any(rng) for _ in range(SCENES_PER_TAKE - 1))]
+        first = self._pause() if rng.random() < 0.4 else self._any(rng, hard)
+        scenes = [first, *(self._any(rng, hard) for _ in range(SCENES_PER_TAKE - 1))]
         levels = (1000 * amplitude(rng.uniform(-8, 0)) / max(loudness(s.wave), 30) for s in scenes)
         wave = np.concatenate([s.wave * np.float32(k) for s, k in zip(scenes, levels, strict=True)])
         samples = self._augment(rng, wave)
         return Take(samples, [s.label for s in scenes], [s.word_end for s in scenes])
 
-    def _any(self, rng: np.random.Generator) -> Scene:
+    def _any(self, rng: np.random.Generator, hard: Sequence[int]) -> Scene:
         draw = rng.random()
-        if draw < 0.7:
+        if draw < 0.64:
             return self.word(rng)
-        return self.other_word(rng) if draw < 0.87 else self.running_speech(rng)
+        if draw < 0.78:
+            return self.other_word(rng)
+        if hard and self.material.speech and draw > 1 - min(0.15, 0.02 + len(hard) / 4000):
+            start = hard[rng.integers(len(hard))] - int(self.length * rng.uniform(0.7, 0.9))
+            samples = self.material.speech.bank.read(max(start, 0), self.length * 11 // 10)
+            wave = change_speed(samples.astype(np.float32), int(rng.integers(94, 109)))
+            return Scene(_faded(place(wave, 0, self.length)), self.unknown, self.length // 2)
+        return self.running_speech(rng)
 
     def _pause(self) -> Scene:
         return Scene(np.zeros(self.length, np.float32), self.silence, self.length // 2)
 
     def word(self, rng: np.random.Generator) -> Scene:
         label = int(np.searchsorted(self._word_shares[:-1], rng.random()))
-        return self._scene(rng, label, *self._recorded(rng, self._material.words[label]))
+        return self._scene(rng, label, *self._recorded(rng, self.material.words[label]))
 
     def other_word(self, rng: np.random.Generator) -> Scene:
         """A recorded one, a word backwards, or a word's length of speech."""
         draw = rng.random()
-        if draw < min(0.65, len(self._material.other_words) / 100):
-            return self._scene(rng, self.unknown, *self._recorded(rng, self._material.other_words))
+        if draw < min(0.65, len(self.material.other_words) / 100):
+            return self._scene(rng, self.unknown, *self._recorded(rng, self.material.other_words))
         if draw > 0.9:
             wave, start, stop = self._recorded(rng, self._everything)
             return self._scene(rng, self.unknown, wave[::-1], len(wave) - stop, len(wave) - start)
@@ -123,16 +134,16 @@ class Scenes:
         one = utterances[rng.integers(len(utterances))]
         before, after = rng.integers(120 * MS, 400 * MS, 2)
         first = max(one.start - before, 0)
-        wave = self._material.bank.part(one.recording, first, one.stop + after).astype(np.float32)
-        percent = int(rng.integers(*SPEED_PERCENT))
+        wave = self.material.bank.part(one.recording, first, one.stop + after).astype(np.float32)
+        percent = int(rng.integers(*self._speeds))
         start, stop = ((edge - first) * 100 // percent for edge in (one.start, one.stop))
         return change_speed(wave - wave.mean(), percent), int(start), int(stop)
 
     def _speech(self, rng: np.random.Generator, count: int) -> Wave:
         """Background speech or, for want of any, scraps of the clips run together."""
-        if self._material.speech:
-            percent = int(rng.integers(*SPEED_PERCENT))
-            samples = self._material.speech.stretch(rng, count * percent // 100 + 3)
+        if self.material.speech:
+            percent = int(rng.integers(*self._speeds))
+            samples = self.material.speech.stretch(rng, count * percent // 100 + 3)
             return _faded(change_speed(samples.astype(np.float32), percent)[:count])
         wave = np.zeros(count, np.float32)
         position = 0
@@ -140,7 +151,7 @@ class Scenes:
             one = self._everything[rng.integers(len(self._everything))]
             size = max(int((one.stop - one.start) * rng.uniform(0.2, 0.55)), 60 * MS)
             first = one.start + rng.integers(max(one.stop - one.start - size, 0) + 1)
-            scrap = self._material.bank.part(one.recording, first, first + size).astype(np.float32)
+            scrap = self.material.bank.part(one.recording, first, first + size).astype(np.float32)
             scrap = change_speed(scrap[:: rng.choice([-1, 1, 1])], int(rng.integers(85, 130)))
             scrap *= np.float32(1000 * amplitude(rng.uniform(-8, 0)) / max(scrap.std(), 10))
             wave[position:][: len(scrap)] += _faded(scrap)[: count - position]

@@ -1,6 +1,6 @@
 """From a folder of clips to a calibrated model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -16,32 +16,33 @@ from harken.datasets import Clip, Dataset, open_dataset
 from harken.detection import DetectorSettings
 from harken.errors import HarkenError
 from harken.evaluation.selection import training_marks
-from harken.frontend import MICRO
+from harken.frontend import FrontEndSettings
 from harken.model import folder
 from harken.model.info import MAX_LABELS, SILENCE, UNKNOWN, ModelInfo, Source
 from harken.pipeline import Model
 from harken.progress import status
 from harken_training import quantise
-from harken_training.augment import Augmenter, Conditions
+from harken_training.augment import Augmenter
 from harken_training.bank import AudioBank
 from harken_training.blocks import window_and_stride
 from harken_training.filter_history import FilterHistory
 from harken_training.fitting import fit
-from harken_training.keywords import calibration, networks
-from harken_training.keywords.batches import batches
-from harken_training.keywords.loss import SMOOTHING_STEPS, StreamLoss
+from harken_training.keywords.architectures import ARCHITECTURES, Architecture
+from harken_training.keywords.batches import Batch, batches
+from harken_training.keywords.calibration import Negatives
+from harken_training.keywords.loss import StreamLoss
 from harken_training.keywords.material import Material, gather
+from harken_training.keywords.mining import Miner
+from harken_training.keywords.networks import last_spectral_layer
 from harken_training.keywords.scenes import Scenes
 from harken_training.provenance import source_of
 
-FRONT_END = MICRO
-BATCH = 32
 STEPS_PER_CLIP = 3
-FEWEST_STEPS, MOST_STEPS = 2500, 20_000
+FEWEST_STEPS = 2500
+SHORTEST_SCENE_SECONDS = 1.28
+SECONDS_BEYOND_WINDOW = 0.27
+QUANTISATION_BATCHES = 10
 MOST_VALIDATION_CLIPS = 2000
-CONDITIONS = Conditions(
-    room=0.2, noise=0.85, snr_db=(2, 40), white_share=0.3, recorded_share=0.4, colour=0.3
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,14 +54,14 @@ class Recipe:
     background: Sequence[Path] = ()
     noise: Sequence[Path] = ()
     rooms: Sequence[Path] = ()
+    architecture: Architecture = ARCHITECTURES["streaming"]
     steps: int | None = None
-    false_accepts_per_hour: float = 10
+    false_accepts_per_hour: float = 15
     seed: int = 0
     sources: Sequence[Source] = ()
     """By default, the folders above with the licences that they state."""
-    conditions: Conditions = CONDITIONS
     network: Callable[[int, int], keras.Model] | None = None
-    """From the number of outputs and a long word's frames; by default `networks.streaming`."""
+    """In place of the architecture's."""
     learning_rate: float = 0.006
     extra_clips: Sequence[Clip] = ()
     """More to train on, such as synthetic speech."""
@@ -74,101 +75,124 @@ def train(recipe: Recipe, output: Path) -> Model:
     words = dataset.words(recipe.words)
     if len(words) > MAX_LABELS - 2:
         raise HarkenError(f"a model has at most {MAX_LABELS - 2} words; choose some with --words")
-    background = _bank(find_audio(recipe.background), "the background")
     extra_clips = [replace(clip, split="training") for clip in recipe.extra_clips]
     enlarged = replace(dataset, clips=[*dataset.clips, *extra_clips])
-    training, validation = gather(enlarged, words, background)
-    silences = [clip.path for clip in dataset.split("training") if clip.label == SILENCE]
-    noise = _bank([*dataset.noise, *silences, *find_audio(recipe.noise)], "noise")
-    rooms = find_audio(recipe.rooms)
-    augment = Augmenter(recipe.conditions, noise=noise, speech=training.speech, rooms=rooms)
+    training, validation = gather(enlarged, words, recipe.background)
+    augment = _augmenter(recipe, dataset, training)
 
     keras.utils.set_random_seed(recipe.seed)
     rng = np.random.default_rng(recipe.seed)
+    design, front_end = recipe.architecture, recipe.architecture.front_end
     lengths = [one.stop - one.start for _, one in training.spoken]
-    word_frames = int(np.percentile(lengths, 90)) // FRONT_END.step
-    network = (recipe.network or _default_network)(len(words) + 2, word_frames)
-    window, stride = window_and_stride(network)
-    scenes = Scenes(training, augment, (max(window, 101) + 27) // stride * stride * FRONT_END.step)
-    supply = batches(scenes, FRONT_END, BATCH, rng)
-    steps = recipe.steps or min(max(STEPS_PER_CLIP * len(lengths), FEWEST_STEPS), MOST_STEPS)
-    loss = StreamLoss(network, FRONT_END.step / SAMPLE_RATE)
+    word_frames = int(np.percentile(lengths, 90)) // front_end.step
+    network = (recipe.network or design.network)(len(words) + 2, word_frames)
+    length = _scene_length(network, front_end)
+    scenes = Scenes(training, augment, length, pitch=design.variation.pitch)
+    steps = recipe.steps or min(max(STEPS_PER_CLIP * len(lengths), FEWEST_STEPS), design.most_steps)
+    history = _fit(network, scenes, recipe, steps, rng)
+
+    with status("Quantising"):
+        typical = batches(scenes, front_end, design.variation, rng)
+        tflite, files = _convert(network, front_end, typical)
+    with status("Calibrating"):
+        uncalibrated = Model(_describe(recipe, dataset, words, steps), tflite)
+        if validation.speech:
+            negatives = Negatives.recorded(uncalibrated, validation.speech)
+        else:
+            unseen = Scenes(validation, augment, length) if validation.spoken else scenes
+            negatives = Negatives.imitated(uncalibrated, unseen, rng)
+        model = Model(_calibrated(negatives, recipe.false_accepts_per_hour), tflite, folder=output)
+        model.info.quality.update(_validation_figures(model, validation, rng))
+    folder.save(output, model.info, tflite, files | history.files())
+    return model
+
+
+def _augmenter(recipe: Recipe, dataset: Dataset, training: Material) -> Augmenter:
+    silences = [clip.path for clip in dataset.split("training") if clip.label == SILENCE]
+    noise = AudioBank.from_files([*dataset.noise, *silences, *find_audio(recipe.noise)], "noise")
+    return Augmenter(
+        recipe.architecture.conditions,
+        noise=noise if noise.total_samples else None,
+        speech=training.speech,
+        rooms=find_audio(recipe.rooms),
+    )
+
+
+def _scene_length(network: keras.Model, front_end: FrontEndSettings) -> int:
+    """In samples: a whole number of the network's steps."""
+    window, stride = (frames * front_end.step for frames in window_and_stride(network))
+    seconds = max(window / SAMPLE_RATE + SECONDS_BEYOND_WINDOW, SHORTEST_SCENE_SECONDS)
+    return round(seconds * SAMPLE_RATE / stride) * stride
+
+
+def _fit(
+    network: keras.Model, scenes: Scenes, recipe: Recipe, steps: int, rng: np.random.Generator
+) -> FilterHistory:
+    design, speech = recipe.architecture, scenes.material.speech
     history = FilterHistory(network, steps)
+    miner = Miner(network, design.front_end, speech, steps, recipe.seed) if speech else None
+    hard = miner.moments if miner else lambda step: ()
+
+    def after_step(step: int, _: object) -> None:
+        history.after_step(step)
+        if miner:
+            miner.after_step(step)
+
+    loss = StreamLoss(network, design.front_end.step / SAMPLE_RATE, design.firing)
     fit(
         network,
         loss,
-        map(loss.joined, supply),
+        map(loss.joined, batches(scenes, design.front_end, design.variation, rng, hard)),
         steps,
         learning_rate=recipe.learning_rate,
-        after_step=history.after_step,
-        last_native=networks.last_spectral_layer(network),
+        after_step=after_step,
+        last_native=last_spectral_layer(network),
     )
-
-    with status("Quantising"):
-        final = keras.Model(network.input, keras.layers.Softmax(name="scores")(network.output))
-        examples = np.concatenate([batch.features for batch in islice(supply, 12)])
-        windows = np.stack([one[rng.integers(len(one) - window) :][:window] for one in examples])
-        tflite = quantise.to_int8(final, FRONT_END, quantise.int8_values(FRONT_END, windows))
-        extra = {
-            folder.FLOAT_NETWORK: quantise.to_float(final, windows.shape[1:]),
-            folder.KERAS: quantise.keras_file(final),
-            **history.files(),
-        }
-    info = _describe(recipe, dataset, words, steps)
-    with status("Calibrating"):
-        unseen = validation if validation.spoken or validation.speech else training
-        negatives = Scenes(unseen, augment, scenes.length)
-        info = _calibrated(Model(info, tflite), unseen, negatives, recipe, rng)
-        info.quality.update(_validation_figures(Model(info, tflite), validation, rng))
-    folder.save(output, info, tflite, extra)
-    return Model(info, tflite, folder=output)
+    return history
 
 
-def _default_network(outputs: int, word_frames: int) -> keras.Model:
-    return networks.streaming(outputs, FRONT_END.bands, word_frames)
-
-
-def _bank(paths: Sequence[Path], description: str) -> AudioBank | None:
-    if not paths:
-        return None
-    bank = AudioBank.from_files(paths, description)
-    if bank.total_samples < SAMPLE_RATE:
-        raise HarkenError(f"{paths[0]} is too short for {description}; give at least a second")
-    return bank
+def _convert(
+    network: keras.Model, front_end: FrontEndSettings, supply: Iterator[Batch]
+) -> tuple[bytes, dict[str, bytes]]:
+    """The int8 network, and the other forms of it by file name."""
+    final = keras.Model(network.input, keras.layers.Softmax(name="scores")(network.output))
+    stream = np.concatenate([batch.features for batch in islice(supply, QUANTISATION_BATCHES)])
+    window, bands = window_and_stride(network)[0], front_end.bands
+    frames = quantise.int8_values(front_end, stream).reshape(-1, bands)
+    windows = frames[: len(frames) // window * window].reshape(-1, window, bands)
+    return quantise.to_int8(final, front_end, windows), {
+        folder.FLOAT_NETWORK: quantise.to_float(final, (window, bands)),
+        folder.KERAS: quantise.keras_file(final),
+    }
 
 
 def _describe(recipe: Recipe, dataset: Dataset, words: list[str], steps: int) -> ModelInfo:
     folders = [recipe.data, *recipe.background, *recipe.noise, *recipe.rooms]
     detector = DetectorSettings(
-        thresholds=dict.fromkeys(words, 0.5), window=SMOOTHING_STEPS, rearm_ms=280, peak_ms=80
+        thresholds=dict.fromkeys(words, 0.5),
+        window=recipe.architecture.firing.smoothing_steps,
+        rearm_ms=280,
+        peak_ms=80,
     )
     return ModelInfo(
         labels=[*words, UNKNOWN, SILENCE],
-        front_end=FRONT_END,
+        front_end=recipe.architecture.front_end,
         detector=detector,
         sources=[*(recipe.sources or map(source_of, folders)), *recipe.extra_sources],
         recipe={"steps": steps, "seed": recipe.seed, **training_marks(dataset.split("training"))},
     )
 
 
-def _calibrated(
-    model: Model, unseen: Material, scenes: Scenes, recipe: Recipe, rng: np.random.Generator
-) -> ModelInfo:
-    if unseen.speech:
-        blocks = calibration.held_back_speech(unseen.speech)
-    else:
-        blocks = calibration.imitated_speech(scenes, rng)
-    scores = calibration.stream_scores(model, blocks)
-    threshold = calibration.choose_threshold(model, scores, recipe.false_accepts_per_hour)
-    quality = {}
-    if unseen.speech:
-        rate = calibration.events_per_hour(model, scores, threshold)
-        quality["calibration"] = {
-            "hours": round(calibration.hours_of(model, scores), 3),
-            "false_accepts_per_hour": round(rate, 1),
-        }
-    detector = model.info.detector.with_threshold(threshold)
-    return msgspec.structs.replace(model.info, detector=detector, quality=quality)
+def _calibrated(negatives: Negatives, per_hour: float) -> ModelInfo:
+    info, threshold = negatives.model.info, negatives.threshold_for(per_hour)
+    figures = {
+        "hours": round(negatives.hours, 3),
+        "false_accepts_per_hour": round(negatives.per_hour(threshold), 1),
+    }
+    # A rate in imitated speech says too little about real speech to be published.
+    quality = {"calibration": figures} if negatives.speech else {}
+    detector = info.detector.with_threshold(threshold)
+    return msgspec.structs.replace(info, detector=detector, quality=quality)
 
 
 def _validation_figures(

@@ -1,0 +1,49 @@
+"""The named networks, each with the front end and the way of training that suit it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import keras
+
+from harken.frontend import MICRO, FrontEndSettings
+from harken_training.augment import Conditions
+from harken_training.keywords import networks
+from harken_training.keywords.batches import Variation
+from harken_training.keywords.loss import Firing
+
+
+@dataclass(frozen=True, kw_only=True)
+class Architecture:
+    front_end: FrontEndSettings
+    network: Callable[[int, int], keras.Model]
+    """From the number of outputs and the frames of a long word."""
+    conditions: Conditions
+    variation: Variation
+    firing: Firing
+    most_steps: int
+
+
+ARCHITECTURES = {
+    # Its features are those of the wake words, so that the two can share a front end.
+    "streaming": Architecture(
+        front_end=MICRO,
+        network=networks.streaming,
+        conditions=Conditions(
+            room=0.2, noise=0.85, snr_db=(2, 40), white_share=0.3, recorded_share=0.4, colour=0.3
+        ),
+        variation=Variation(),
+        firing=Firing(),
+        most_steps=18_000,
+    ),
+    # So few weights have none to spare for hard conditions.
+    "small-cnn": Architecture(
+        front_end=FrontEndSettings(window=512, step=500, bands=32, floor_db=-90),
+        network=networks.small_cnn,
+        conditions=Conditions(
+            room=0.05, noise=1, snr_db=(15, 60), colour=0, level_db=(-38, -10), overload=0
+        ),
+        variation=Variation(tempo=False, masks=False),
+        firing=Firing(smoothing_steps=1, allowed_seconds=(-0.2, 0.6), false_alarm_weight=0.15),
+        most_steps=8000,
+    ),
+}

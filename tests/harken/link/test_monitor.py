@@ -177,6 +177,8 @@ def test_phrases_change_without_flashing(monitor, cli, data, tmp_path):
     report = monitor(sound, *phrases, firmware=firmware)
     assert report.all("board")[-1]["labels"] == ["lights off", "jarvis"]
     assert [label for _, label, _ in report.events] == ["jarvis"]
+    assert cli("phrase", "lights off", "jarvis", "-o", tmp_path / "other").exit_code == 0
+    assert monitor(sound, "--phrase", tmp_path / "other", firmware=firmware).events == report.events
     audio.write_wav(tmp_path / "play.wav", sound)
     play = ["--play", tmp_path / "play.wav", "--model", tmp_path / "typed"]
     assert monitor(sound, *phrases, *play, firmware=firmware).all("comparison")[0]["board"]

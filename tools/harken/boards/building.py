@@ -19,7 +19,7 @@ MAX_LOAD = 0.75
 _MAX_STALL_SECONDS = MAX_LOAD * (RING_SLOTS - 4) * BLOCK_SAMPLES / SAMPLE_RATE
 _APPLICATION_STACK = 1024
 """What the link and an interrupt handler add to the model's stack, with room to spare."""
-_PHRASE_BYTES = 4096
+_PHRASE_BYTES = 2048
 _OVERFLOW = re.compile(r"region .(FLASH|RAM).:? overflowed by (\d+) bytes")
 
 

@@ -103,7 +103,7 @@ def command(
 
     The port is found by itself. Settings are sent again whenever the board restarts.
     """
-    from harken.link.controls import Controls, Phrases
+    from harken.link.controls import Controls
     from harken.link.monitor import Monitor
     from harken.link.ports import BAUD
     from harken.link.recording import wav_recorder
@@ -116,8 +116,13 @@ def command(
         from harken.boards import protocol_emulated
 
         protocol_emulated.register()
-    new_phrases = Phrases.from_texts(phrases) if phrases else None
-    controls = Controls(thresholds, gain, new_phrases, record=bool(record))
+    new_phrases, packed = None, b""
+    if phrases:
+        from harken.link.phrases import model_of, phrase_set
+
+        new_phrases = model_of(phrases)
+        packed = phrase_set(new_phrases)
+    controls = Controls(thresholds, gain, packed, record=bool(record))
     with ExitStack() as stack:
         # A long test that a service manager ends gets its summary too.
         previous = signal.signal(signal.SIGTERM, signal.default_int_handler)

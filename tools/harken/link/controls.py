@@ -13,24 +13,11 @@ _PHRASE_CHUNK = MAX_MESSAGE - 4
 
 
 @dataclass(frozen=True)
-class Phrases:
-    """What a board that runs the phoneme model is to listen for."""
-
-    labels: list[str]
-    thresholds: list[int]
-    table: bytes
-
-    def pack(self) -> bytes:
-        names = b"".join(label.encode() + b"\0" for label in self.labels)
-        return bytes([len(self.labels), *self.thresholds]) + names + self.table
-
-
-@dataclass(frozen=True)
 class Controls:
     thresholds: dict[str, float] = field(default_factory=dict)
     """By label; "" stands for every keyword that is not named."""
     gain_db: int | None = None
-    phrases: Phrases | None = None
+    phrase_set: bytes = b""
     record: bool = False
 
     def apply(self, connection: Connection) -> None:
@@ -39,8 +26,8 @@ class Controls:
             return
         connection.request(Request.HELLO)
         connection.await_labels()
-        if self.phrases:
-            _set_phrases(connection, self.phrases)
+        if self.phrase_set:
+            _set_phrases(connection, self.phrase_set)
         _set_thresholds(connection, self.thresholds)
         if self.gain_db is not None:
             _set_gain(connection, self.gain_db)
@@ -48,12 +35,11 @@ class Controls:
             connection.request(Request.RECORD, b"\1")
 
 
-def _set_phrases(connection: Connection, phrases: Phrases) -> None:
+def _set_phrases(connection: Connection, data: bytes) -> None:
     if not (connection.identity and connection.identity.can_set_phrases):
         raise HarkenError(
             "this board's model has no phrases to change; flash one made by `harken phrase`"
         )
-    data = phrases.pack()
     for offset in range(0, len(data), _PHRASE_CHUNK):
         chunk = struct.pack("<H", offset) + data[offset : offset + _PHRASE_CHUNK]
         if not connection.request(Request.PHRASE_DATA, chunk).accepted:

@@ -6,7 +6,6 @@ from pathlib import Path
 from harken import audio
 from harken.errors import HarkenError
 from harken.link.connection import Connection
-from harken.link.controls import Phrases
 from harken.link.messages import Detection, Identity, Message, Request
 from harken.link.records import Comparison, Output
 from harken.link.wire import MAX_MESSAGE
@@ -18,7 +17,8 @@ _CHUNK_SAMPLES = (MAX_MESSAGE - 2) // 2
 
 
 class Playback:
-    """A task for the monitor. `model` and `then` name what the board was built with."""
+    """A task for the monitor. `model` and `then` name what the board was built with, and
+    `phrases` is the model whose phrases it has been sent since."""
 
     def __init__(
         self,
@@ -27,7 +27,7 @@ class Playback:
         *,
         model: str | None = None,
         then: str | None = None,
-        phrases: Phrases | None = None,
+        phrases: Model | None = None,
     ) -> None:
         self.comparison: Comparison | None = None
         self._path, self._output = path, output
@@ -41,7 +41,7 @@ class Playback:
         for gate in (False, True):
             model = load(name, then=self._then, gate=gate)
             if model.fingerprint == identity.fingerprint:
-                return replace(self._phrases.model, gate=gate) if self._phrases else model
+                return replace(self._phrases, gate=gate) if self._phrases else model
         raise HarkenError(
             f"the board was not built from {model.origin}; give the --model, and any --then, "
             "that it was built with"

@@ -4,13 +4,17 @@
 
 #include "harken_arch.h"
 
-/* A host's compiler vectorises loops over adjacent bytes; a microcontroller does best to unroll. */
+/* A host's compiler vectorises loops over adjacent bytes; a microcontroller does best to unroll.
+ * There HARKEN_IN_ORDER keeps a running sum as written: reassociated, it overflows the registers.
+ */
 #if defined(__SSE2__) || defined(__ARM_NEON) || defined(__wasm__)
 #define HARKEN_VECTORISES 1
 #define HARKEN_SCALAR_UNROLL(count)
+#define HARKEN_IN_ORDER(sum) (void)0
 #else
 #define HARKEN_VECTORISES 0
 #define HARKEN_SCALAR_UNROLL(count) HARKEN_UNROLL(count)
+#define HARKEN_IN_ORDER(sum) __asm__ volatile("" : "+r"(sum))
 #endif
 
 /* (sum + bias) * multiplier / 2^31 / 2^shift + zero_point. */

@@ -57,6 +57,10 @@ HARKEN_INLINE void harken_dot_products(const int8_t *HARKEN_RESTRICT weights,
             second += input[i] * weights[depth + i];
             third += input[i] * weights[2 * depth + i];
             fourth += input[i] * weights[3 * depth + i];
+            HARKEN_IN_ORDER(first);
+            HARKEN_IN_ORDER(second);
+            HARKEN_IN_ORDER(third);
+            HARKEN_IN_ORDER(fourth);
         }
         sums[0] = first, sums[1] = second, sums[2] = third, sums[3] = fourth;
     }
@@ -127,11 +131,12 @@ HARKEN_INLINE void harken_sum_taps(const harken_window_t *window,
     for (int32_t i = 0; i < window->channels; ++i) {
         int32_t sum = 0;
         for (int32_t row = 0; row < window->rows; ++row) {
-            HARKEN_UNROLL(8)
+            HARKEN_UNROLL(16)
             for (int32_t column = 0; column < window->columns; ++column) {
                 int32_t value = harken_tap(window, patch, row, column)[i];
                 int32_t first = (row * window->columns + column) * window->channels;
                 sum += weights ? value * weights[first + i] : value;
+                HARKEN_IN_ORDER(sum);
             }
         }
         sums[i] = sum;

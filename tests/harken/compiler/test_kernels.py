@@ -104,6 +104,18 @@ def test_tables_hold_for_every_input_at_any_scale(micro):
     check(m.graph(*outputs), micro, np.array([[values], [m.rng.permutation(values)]]))
 
 
+def test_clamps_that_tflite_micro_lacks_are_near_the_real_values():
+    m = Maker(7, (1, 256))
+    limits = {"RELU_0_TO_1": (0, 1), "RELU_N1_TO_1": (-1, 1)}
+    outputs = [m.emit(kind, [m.input], m.tensor((1, 256), 0.02)) for kind in limits]
+    values = np.arange(-128, 128).reshape(1, 1, 256)
+    traced = Network(m.graph(m.join(outputs, 1))).run(values).reshape(2, 256)
+    real = (values.ravel() - m.input.zero_point) * m.input.scale
+    for row, (low, high) in zip(traced.astype(int), limits.values(), strict=True):
+        ours = (row - outputs[0].zero_point) * outputs[0].scale
+        np.testing.assert_allclose(ours, real.clip(low, high), atol=0.03)
+
+
 def test_additions_hold_for_every_pair_and_most_are_linear(micro):
     m = Maker(4, (1, 256, 1))
     every = m.tensor((256,), 0.05).holding(np.arange(256).astype(np.int8))

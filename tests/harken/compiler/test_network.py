@@ -185,9 +185,9 @@ def test_inputs_may_drop_the_batch_axis_or_be_wider_integers():
         (lambda net: net.run(np.zeros((2, 1, 29, 6))), "int8 values, not float64; quantise"),
         (lambda net: net.run(np.full((2, 1, 29, 6), 200)), "int8 values"),
         (lambda net: net.run(np.zeros((2, 1, 6, 29), np.int8)), r"shape \(1, 29, 6\)"),
-        (lambda net: net.stream(np.zeros((50, 3), np.int8)), "6 bands a frame, not 3"),
+        (lambda net: net.stream(np.zeros((50, 3), np.int8)), "not frames of 3 bands"),
         (lambda net: net.stream(np.zeros(600, np.int8)), r"\[count, bands\]"),
-        (lambda net: net.generate("model", bands=40), "frames of 40 bands"),
+        (lambda net: net.generate("model", bands=29), "time as the first axis"),
         (lambda net: net.run(np.zeros((1, 29, 6), np.int8), on="z80"), "z80"),
     ],
 )

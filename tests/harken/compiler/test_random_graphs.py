@@ -12,7 +12,11 @@ from harken.compiler.writer import write_graph
 from harken.toolchain import Program
 from tests.harken.compiler.graphs import inputs_for, random_graph, random_streaming_graph
 
-GCC = {"host": "gcc", "rv32": "riscv64-unknown-elf-gcc"}
+OPTIONS = {
+    "sanitized": {"sanitize": True},
+    # QEMU faults on a misaligned load-multiple, as a chip does and unicorn's Cortex-M4 does not.
+    "dsp": {"flags": ["-U__ARM_FEATURE_MVE"]},
+}
 BUILDS = [
     ("host", "zig", 2),
     ("host", "sanitized", 2),
@@ -23,6 +27,7 @@ BUILDS = [
     ("cortex-m55", "zig", 2),
     ("cortex-m55", "gcc", 2),
     ("rv32", "zig", 1),
+    ("cortex-m55", "dsp", 2),
 ]
 CASES = [
     (target, compiler, 1000 * number + seed)
@@ -33,11 +38,11 @@ CASES = [
 
 @pytest.fixture
 def build(target, compiler, tool):
-    if compiler != "zig":
-        tool(GCC.get(target, "arm-none-eabi-gcc"))
+    if compiler in ("gcc", "sanitized"):
+        tool("gcc" if target == "host" else "arm-none-eabi-gcc")
     if target == "cortex-m55":
         tool("qemu-system-arm")
-    options = {"sanitize": True} if compiler == "sanitized" else {"compiler": compiler}
+    options = OPTIONS.get(compiler, {"compiler": compiler})
     return lambda generated: Program(program_sources(generated), target, **options)
 
 

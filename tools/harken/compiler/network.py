@@ -77,7 +77,7 @@ class Network:
     ) -> GeneratedNetwork:
         """NAME_network.h and .c. Without `stream`, a step is a whole window.
 
-        `bands` is the size of a frame, if time is not the input's first axis after the batch.
+        `bands` is the size of a frame: it is checked, and says how to cut a flat input.
         A step takes a multiple of `hop` frames, which makes a sliding window cheaper.
         """
         window = frame_count(self.graph, bands)
@@ -97,10 +97,6 @@ class Network:
         if frames.ndim < 2:
             raise HarkenError(f"frames are an array [count, bands], not of shape {frames.shape}")
         bands = int(np.prod(frames.shape[1:]))
-        if len(self.input.shape) > 2 and self.input.shape[1] > 1:
-            expected = self.input.size // frame_count(self.graph, None)
-            if bands != expected:
-                raise HarkenError(f"{self.graph.name} takes {expected} bands a frame, not {bands}")
         generated, _ = self._program(on, compiler, True, bands)
         step, window = generated.step_frames, generated.window_frames
         # Silence in front makes a step end where the first window does.

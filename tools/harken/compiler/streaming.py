@@ -38,13 +38,18 @@ def _length(tensor: Tensor) -> int:
 
 
 def frame_count(graph: Graph, bands: int | None) -> int:
-    """The frames in the input. Time is the first axis after the batch unless `bands` is known."""
+    """The frames in the input. A flat input is cut by `bands`, or else by its first reshape."""
     (source,) = graph.inputs
     if bands is not None:
-        if bands < 1 or source.size % bands:
+        has_frames = len(source.shape) > 2 and source.shape[1] > 1
+        if (
+            bands < 1
+            or source.size % bands
+            or (has_frames and math.prod(source.shape[2:]) != bands)
+        ):
             raise HarkenError(
-                f"{graph.name} takes input of shape {source.shape}, which is no whole number of "
-                f"frames of {bands} bands; use the front end that it was trained with"
+                f"{graph.name} takes input of shape {source.shape}, not frames of {bands} bands "
+                "with time as the first axis after the batch; use the features it was trained on"
             )
         return source.size // bands
     if len(source.shape) > 2:

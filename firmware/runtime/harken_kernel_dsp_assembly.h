@@ -5,6 +5,8 @@
 
 #include "harken_arch.h"
 
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+
 /* clang-format off */
 
 /* A function's whole body: `text` finds its arguments in r0 to r3, and may change any register.
@@ -22,7 +24,7 @@
 /* Adds any constant of less than 2^24 in size to a register. */
 #define HARKEN_DSP_ADVANCE(reg, bytes)                                                             \
     ".set .Lharken_bytes, " bytes "\n"                                                             \
-    ".irp part, 0xFF0000, 0xFF00, 0xFF\n"                                                          \
+    ".irp part, 0xFF0000, 0xF000, 0xFFF\n"                                                         \
     ".if .Lharken_bytes >= 0\n"                                                                    \
     ".if .Lharken_bytes & \\part\n add " reg ", " reg ", #(.Lharken_bytes & \\part)\n .endif\n"    \
     ".elseif (-.Lharken_bytes) & \\part\n"                                                         \

@@ -1,10 +1,40 @@
 """The 39 ARPAbet phonemes and silence, and how other alphabets map onto them."""
 
+# ruff: noqa: RUF001
 import re
 
 SILENCE = "SIL"
-VOWELS = tuple("AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW".split())
-CONSONANTS = tuple("B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH".split())
+VOWELS = tuple(
+    ["AA", "AE", "AH", "AO", "AW", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW"]
+)
+CONSONANTS = tuple(
+    [
+        "B",
+        "CH",
+        "D",
+        "DH",
+        "F",
+        "G",
+        "HH",
+        "JH",
+        "K",
+        "L",
+        "M",
+        "N",
+        "NG",
+        "P",
+        "R",
+        "S",
+        "SH",
+        "T",
+        "TH",
+        "V",
+        "W",
+        "Y",
+        "Z",
+        "ZH",
+    ]
+)
 PHONEMES = (SILENCE, *sorted(VOWELS + CONSONANTS))
 INDEX = {phoneme: index for index, phoneme in enumerate(PHONEMES)}
 
@@ -34,3 +64,7 @@ def from_ipa(ipa: str) -> Pronunciation:
 def unstressed(pronunciation: Pronunciation) -> Pronunciation:
     """The same phonemes without their stress digits."""
     return tuple(phoneme.rstrip("012") for phoneme in pronunciation)
+
+
+def indices(pronunciation: Pronunciation) -> list[int]:
+    return [INDEX[phoneme] for phoneme in pronunciation]

@@ -1,10 +1,14 @@
 """Phoneme labels in TIMIT's format: lines of first sample, end sample and phoneme."""
 
+import glob
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from harken.audio import is_audio
 from harken.errors import HarkenError
 from harken.phonetics.inventory import INDEX, SILENCE
+from harken.text import read_text
 
 _CLOSURES = {"BCL": "B", "DCL": "D", "GCL": "G", "KCL": "K", "PCL": "P", "TCL": "T"}
 _RELEASES = {("DCL", "JH"), ("TCL", "CH"), *_CLOSURES.items()}
@@ -23,21 +27,39 @@ class Segment(NamedTuple):
     phoneme: int
 
 
-def find_labels(audio: Path) -> Path | None:
+def _places(path: Path, own_tree: str, other_tree: str) -> Iterator[Path]:
+    """A file's own place, and the same place in a tree beside its own."""
+    yield path
+    for parent in path.absolute().parents:
+        if parent.name == own_tree:
+            yield parent.with_name(other_tree) / path.absolute().relative_to(parent)
+
+
+def find_labels(recording: Path) -> Path | None:
     """The .phn file beside a recording, or at its place in a `phonemes` tree beside `speech`."""
-    places = [audio]
-    for parent in audio.absolute().parents:
-        if parent.name == "speech":
-            places.append(parent.with_name("phonemes") / audio.absolute().relative_to(parent))
+    places = _places(recording, "speech", "phonemes")
     candidates = (place.with_suffix(suffix) for place in places for suffix in (".phn", ".PHN"))
-    return next((path for path in candidates if path.is_file()), None)
+    return next(filter(Path.is_file, candidates), None)
+
+
+def find_audio_of(labels: Path) -> Path:
+    """The recording of a .phn file: the reverse of `find_labels`."""
+    for place in _places(labels, "phonemes", "speech"):
+        if found := sorted(filter(is_audio, place.parent.glob(glob.escape(place.stem) + ".*"))):
+            return found[0]
+    raise HarkenError(f"{labels} has no recording; put it beside the labels, with the same name")
+
+
+def label_files(folder: Path) -> list[Path]:
+    """Every .phn file below a folder, in order."""
+    return sorted(folder.rglob("[!.]*.[pP][hH][nN]"))
 
 
 def read_labels(path: Path) -> list[Segment]:
     """Reads ARPAbet or TIMIT's 61 symbols; a stop's closure is joined to its release."""
     segments: list[Segment] = []
     previous = ""
-    for line in filter(str.strip, path.read_text("utf-8-sig", "replace").splitlines()):
+    for line in filter(str.strip, read_text(path).splitlines()):
         try:
             start, end, symbol = line.upper().split()
             segment = Segment(int(start), int(end), INDEX[_TIMIT.get(symbol, symbol.rstrip("012"))])

@@ -42,7 +42,7 @@ def pronunciations(word: str) -> list[Pronunciation]:
 
 def split_words(text: str) -> list[str]:
     """The lower-case words of `text`, without punctuation."""
-    return _WORD.findall(unicodedata.normalize("NFKC", text).replace("’", "'").lower())
+    return _WORD.findall(unicodedata.normalize("NFKC", text).replace("\u2019", "'").lower())
 
 
 @functools.cache

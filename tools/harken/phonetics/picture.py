@@ -12,9 +12,7 @@ WINDOW, HOP = 256, 8
 _OWN_COLUMNS, _CONTEXT_COLUMNS, _CONTEXT_COLUMN_SAMPLES = 12, 12, 240
 _FRAMES_AT_ONCE = 512
 # One row to a bin up to 1.8 kHz, and ever more bins to a row above.
-_ROW_EDGES = np.unique(
-    np.rint(np.geomspace(11, 139, 100) - 10).astype(int)[::2].tolist() + [*range(1, 30), 129]
-)
+_ROW_EDGES = np.rint([*range(1, 30), *np.geomspace(30, 129, 26)])
 _ROW_OF_BIN = np.searchsorted(_ROW_EDGES, np.arange(WINDOW // 2 + 1), "right") - 1
 _POOLING = (_ROW_OF_BIN[:, None] == np.arange(len(_ROW_EDGES) - 1)).astype(np.float32)
 _HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)

@@ -1,14 +1,36 @@
 """What a model folder stores about its keyword decoder."""
 
+from typing import Annotated
+
 import msgspec
 
 MAX_PHRASES = 12
+MAX_STATES = 240
+FALSE_ACCEPTS_PER_HOUR = 0.7
+
+Weight = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Nats = Annotated[float, msgspec.Meta(ge=0, le=15)]
 
 
-class DecoderSettings(msgspec.Struct, frozen=True, kw_only=True):
-    """The phrases to listen for, in the order of the model's labels."""
+class DecoderSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The phrases, and the costs that harken_decoder.h describes, in nats."""
 
-    output_scale: float
-    """Nats per step of the network's int8 outputs."""
     phrases: tuple[tuple[str, ...], ...]
-    """Each phrase's pronunciations, as ARPAbet with "|" between words."""
+    """For each label its pronunciations, as in "HH EY | M AA R V IH N"."""
+    nats_per_logit: Annotated[float, msgspec.Meta(gt=0, le=1)]
+    """The scale of the network's output."""
+    mean_steps: Annotated[
+        tuple[Annotated[float, msgspec.Meta(ge=1)], ...], msgspec.Meta(min_length=40, max_length=40)
+    ]
+    """How long each phoneme lasts."""
+    spike_weight: Weight = 0.4
+    frame_weight: Weight = 0.6
+    context_weight: Weight = 0.4
+    blank_weight: Weight = 0.7
+    duration_weight: Weight = 0.2
+    poor: Nats = 5
+    foreign: Nats = 4
+    pause: Nats = 0.3
+    no_pause: tuple[Nats, Nats] = (4, 2)
+    fading: Nats = 2
+    zero_score: Annotated[float, msgspec.Meta(ge=1, le=15)] = 12

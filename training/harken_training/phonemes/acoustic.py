@@ -9,9 +9,10 @@ import numpy as np
 from harken.paths import models_dir
 from harken.progress import console
 from harken_training.augment import Augmenter, Conditions
+from harken_training.fitting import learning_rates
 from harken_training.phonemes import checkpoints, network
 from harken_training.phonemes.alignment import realign
-from harken_training.phonemes.fitting import Trainer, rates
+from harken_training.phonemes.fitting import Trainer
 from harken_training.phonemes.scenes import Pool, SceneMaker
 from harken_training.phonemes.speech import Labelled
 
@@ -31,7 +32,7 @@ def _first_aligner(speech: Sequence[Labelled], augmenter: Augmenter) -> keras.Mo
         return keras.saving.load_model(models_dir() / "phonemes" / "model.keras")
     model = network.build()
     trainer = Trainer(model, Pool(_POOL_HOURS), np.random.default_rng(0))
-    trainer.run(SceneMaker(given, augmenter), rates(_PEAK_RATE, _FIRST_BATCHES), 2)
+    trainer.run(SceneMaker(given, augmenter), learning_rates(_PEAK_RATE, _FIRST_BATCHES), 2)
     return model
 
 
@@ -54,7 +55,7 @@ def train(
     if not checkpoints.load_segments(work, everything):
         align()
     trainer = Trainer(model, Pool(_POOL_HOURS), np.random.default_rng(done + 1))
-    schedule = rates(_PEAK_RATE, batches)
+    schedule = learning_rates(_PEAK_RATE, batches)
     for first in range(done, batches, _ROUND):
         if first - _ROUND < _REALIGN_AT * batches <= first:
             align()

@@ -24,7 +24,7 @@ _WORST_SHARE = 0.04
 def frame_scorer(model: keras.Model) -> Callable[[Samples], NDArray[np.float32]]:
     """A function from samples to the aligner's log scores for every frame, not every step."""
 
-    @tf.function(input_signature=[tf.TensorSpec((STRIDE, None, FRONT_END.bands))])
+    @tf.function(autograph=False, input_signature=[tf.TensorSpec((STRIDE, None, FRONT_END.bands))])
     def run(phases: tf.Tensor) -> tf.Tensor:
         logits = tf.transpose(model(phases, training=False)[..., HALVES], (1, 0, 2))
         first, second = tf.unstack(tf.reshape(tf.nn.log_softmax(logits), (-1, 40, 2)), axis=-1)

@@ -5,24 +5,16 @@ from collections.abc import Iterable
 import keras
 import numpy as np
 import tensorflow as tf
-from numpy.typing import NDArray
 
 from harken_training.accelerate import accelerated
 from harken_training.blocks import Tensor
+from harken_training.optimiser import Muon
 from harken_training.phonemes.losses import phoneme_loss
 from harken_training.phonemes.network import FRONT_END
-from harken_training.phonemes.optimiser import Muon
 from harken_training.phonemes.scenes import Pool, SceneMaker
 
 BATCH, STEPS = 16, 100
 _FIRST_SCENES = 1000
-
-
-def rates(peak: float, batches: int) -> NDArray[np.float32]:
-    """A short warm-up, a plateau, and a straight fall to zero over the last 60 %."""
-    index = np.arange(batches)
-    share = np.minimum((index + 1) / 200, (batches - index) / (0.6 * batches)).clip(0, 1)
-    return (peak * share).astype(np.float32)
 
 
 class Trainer:
@@ -30,9 +22,9 @@ class Trainer:
 
     def __init__(self, model: keras.Model, pool: Pool, rng: np.random.Generator) -> None:
         self.pool, self.rng = pool, rng
-        twin, optimiser = accelerated(model), Muon(model.trainable_weights)
+        twin, optimiser = accelerated(model), Muon(model.trainable_weights, outputs="phonemes")
 
-        @tf.function(jit_compile=True)
+        @tf.function(jit_compile=True, autograph=False)
         def step(features: Tensor, targets: Tensor, rate: Tensor) -> Tensor:
             inputs = (tf.cast(features, tf.float32) - FRONT_END.zero_point) * FRONT_END.scale
             with tf.GradientTape() as tape:

@@ -11,17 +11,16 @@ from numpy.typing import NDArray
 from harken.audio import SAMPLE_RATE
 from harken.phonetics.inventory import PHONEMES
 from harken.phonetics.picture import SHAPE, pictures
-from harken.progress import console, track
+from harken.progress import track
 from harken_training import blocks
 from harken_training.augment import change_speed, clipped_pcm
 from harken_training.blocks import Tensor
-from harken_training.phonemes.fitting import rates
-from harken_training.phonemes.optimiser import Muon
+from harken_training.fitting import fit
 from harken_training.phonemes.speech import Labelled
 
 _BATCH = 512
-_MAX_HOURS = 12
-_GIVEN_SPEEDS = (100, 91, 109)
+_MAX_HOURS = 13
+_GIVEN_SPEEDS = (96, 104)
 
 
 def build() -> keras.Model:
@@ -37,13 +36,13 @@ def build() -> keras.Model:
     x = layers.Reshape((1, 1, -1))(layers.MaxPooling2D((2, 1))(x))
     for index in (6, 7):
         x = layers.Dropout(0.15)(blocks.conv_block(x, 384, 1, name=f"dense{index}"))
-    return keras.Model(picture, blocks.logits(x, len(PHONEMES) - 1, name="phonemes"))
+    return keras.Model(picture, blocks.logits(x, len(PHONEMES) - 1, name="logits"))
 
 
 def _examples(
     speech: Sequence[Labelled], rng: np.random.Generator
 ) -> tuple[NDArray[np.float16], NDArray[np.int32]]:
-    """Utterances with given boundaries come first and at three speeds, the rest at one."""
+    """Utterances with given boundaries come first and at two speeds, the rest at one."""
     takes = [(one, percent) for percent in _GIVEN_SPEEDS for one in speech if one.given]
     others = [speech[index] for index in rng.permutation(len(speech))]
     takes += [(one, int(rng.integers(92, 109))) for one in others if not one.given]
@@ -58,25 +57,17 @@ def _examples(
     return np.concatenate(images), np.concatenate(names)
 
 
+def _loss(model: keras.Model, images: Tensor, names: Tensor) -> Tensor:
+    # Another microphone or voice: each row a little louder or softer.
+    images = tf.cast(images, tf.float32) + tf.random.normal((_BATCH, 1, SHAPE[1]), stddev=0.15)
+    logits = model(images, training=True)[:, 0]
+    return tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(names, logits))
+
+
 def train(speech: Sequence[Labelled], *, batches: int) -> keras.Model:
     rng = np.random.default_rng(0)
     images, names = _examples(speech, rng)
-    model = build()
-    optimiser = Muon(model.trainable_weights)
-
-    @tf.function
-    def step(image: Tensor, name: Tensor, rate: Tensor) -> Tensor:
-        # Another microphone or voice: each row a little louder or softer.
-        image = tf.cast(image, tf.float32) + tf.random.normal((_BATCH, 1, SHAPE[1]), stddev=0.15)
-        with tf.GradientTape() as tape:
-            logits = model(image, training=True)[:, 0]
-            loss = tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(name, logits))
-        optimiser.apply(tape.gradient(loss, optimiser.weights), rate)
-        return loss
-
     order = np.resize(rng.permutation(len(images)), (batches, _BATCH))
-    for index, (rows, rate) in enumerate(zip(order, rates(4e-3, batches), strict=True), 1):
-        loss = step(images[rows], names[rows], tf.constant(rate))
-        if index % 250 == 0:
-            console.print(f"Reference batch {index} of {batches}: loss {float(loss):.3f}")
+    model = build()
+    fit(model, _loss, ((images[rows], names[rows]) for rows in order), batches, jit=False)
     return model

@@ -1,4 +1,4 @@
-"""Training material: utterances strung into augmented scenes, and batches cut from their features."""
+"""Training material: utterances strung into augmented scenes, and batches cut from them."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -6,17 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
 
 from harken.audio import SAMPLE_RATE
 from harken.frontend import features
 from harken.phonetics.outputs import LAG_FRAMES
 from harken_training.augment import Augmenter, amplitude, change_speed, loudness
+from harken_training.noises import Wave
 from harken_training.phonemes.network import FRONT_END, STRIDE, WINDOW
 from harken_training.phonemes.speech import Labelled
 
 SCENE_SAMPLES = 8 * SAMPLE_RATE
-_NOISE_ALONE = 0.04
-_MEAN_PAUSE_SAMPLES = 0.35 * SAMPLE_RATE
+_SHARE_APART = 0.6
+_NOISE_ALONE = 0.1
+_SHORTEST_SCENE_FRAMES = 500
+_FADE_SAMPLES = 160
 _KEPT_SILENCE_SAMPLES = SAMPLE_RATE // 4
 _SPEED_PERCENT = (86, 90, 94, 97, 100, 100, 103, 106, 110, 115)
 # People say a wake word more slowly than they read.
@@ -45,42 +49,82 @@ def frame_targets(segments: NDArray[np.int32], frames: int) -> NDArray[np.uint8]
     return np.stack(columns, 1).astype(np.uint8)
 
 
+class _Take(NamedTuple):
+    """Samples, and rows of first sample, end sample and phoneme that may reach beyond them."""
+
+    wave: Wave
+    spoken: NDArray[np.int32]
+
+
 class SceneMaker:
-    """Draws utterances in proportion to the speech in them."""
+    """Makes scenes of running speech, and scenes of a few words at a time between pauses.
+
+    The front end's gain control makes words after a pause look quite unlike running speech. Wake
+    words are always such words, and read speech has few, so most scenes are of the second kind.
+    """
 
     def __init__(self, speech: Sequence[Labelled], augmenter: Augmenter) -> None:
         self._augmenter = augmenter
-        self._speech = [
-            (one.utterance.samples, spoken)
-            for one in speech
-            if one.segments is not None and len(spoken := one.segments[one.segments[:, 2] > 0])
-        ]
+        self._speech = [one for one in speech if len(one.spoken)]
+        lengths = np.array([one.spoken[-1, 1] - one.spoken[0, 0] for one in self._speech])
         # A long utterance gives one scene at a time, a short one all that it has.
-        lengths = np.array([spoken[-1, 1] - spoken[0, 0] for _, spoken in self._speech])
-        self._odds = np.cumsum(np.maximum(lengths / (0.7 * SCENE_SAMPLES), 1))
+        self._running_odds = np.cumsum(np.maximum(lengths / (0.7 * SCENE_SAMPLES), 1))
+        self._excerpt_odds = np.cumsum(lengths + SAMPLE_RATE // 2)
+
+    def _draw(self, rng: np.random.Generator, odds: NDArray[np.number]) -> Labelled:
+        return self._speech[odds.searchsorted(rng.random() * odds[-1])]
+
+    def _running(self, rng: np.random.Generator, room: int) -> _Take:
+        one = self._draw(rng, self._running_odds)
+        start = max(one.spoken[0, 0] - _KEPT_SILENCE_SAMPLES, 0)
+        stop = one.spoken[-1, 1] + _KEPT_SILENCE_SAMPLES
+        if (spare := stop - start - room) > 0:
+            start += int(np.clip(rng.uniform(-0.3, 1.2), 0, 1) * spare)
+        wave = one.utterance.samples[start : min(stop, start + room)].astype(np.float32)
+        return _Take(wave, one.spoken - [start, start, 0])
+
+    def _excerpt(self, rng: np.random.Generator, _room: int) -> _Take:
+        one = self._draw(rng, self._excerpt_odds)
+        spoken, bounds, samples = one.spoken, one.word_bounds, one.utterance.samples
+        pauses = np.append(spoken[:, 0], len(samples)) - np.append(0, spoken[:, 1])
+        pauses = pauses[bounds].clip(0, _KEPT_SILENCE_SAMPLES)
+        starts, ends = spoken[bounds[:-1], 0], spoken[bounds[1:] - 1, 1]
+        # Long words, and cuts where the speaker paused, are most like a phrase said by itself.
+        odds = np.cumsum((ends - starts) * np.where(pauses[:-1] > 0, 2, 1))
+        first = odds.searchsorted(rng.random() * odds[-1])
+        misfit = np.abs(ends[first:] - starts[first] - rng.uniform(0.4, 1.3) * SAMPLE_RATE)
+        last = first + (misfit - pauses[first + 1 :]).argmin()
+        start, stop = starts[first] - pauses[first], ends[last] + pauses[last + 1]
+        wave = samples[start:stop].astype(np.float32)
+        fade = np.linspace(0, 1, min(_FADE_SAMPLES, len(wave)), dtype=np.float32)
+        wave[: len(fade)] *= fade
+        wave[len(wave) - len(fade) :] *= fade[::-1]
+        return _Take(wave, spoken[bounds[first] : bounds[last + 1]] - [start, start, 0])
 
     def __call__(self, rng: np.random.Generator) -> Scene:
-        wave = np.zeros(SCENE_SAMPLES, np.float32)
+        apart = rng.random() < _SHARE_APART
+        wave = np.zeros(SCENE_SAMPLES * (2 if apart else 1), np.float32)
         segments = [np.zeros((0, 3), np.int32)]
         at = int(rng.integers(SAMPLE_RATE))
-        if rng.random() < _NOISE_ALONE:
-            wave, at = self._augmenter.noise(rng, SCENE_SAMPLES), SCENE_SAMPLES
-        while (room := SCENE_SAMPLES - at) > SAMPLE_RATE // 4:
-            samples, spoken = self._speech[self._odds.searchsorted(rng.random() * self._odds[-1])]
+        if not apart and rng.random() < _NOISE_ALONE:
+            wave, at = self._augmenter.noise(rng, len(wave)), len(wave)
+        while (room := len(wave) - at) > SAMPLE_RATE // 4:
+            take = (self._excerpt if apart else self._running)(rng, room)
             percent = int(rng.choice(_SPEED_PERCENT))
-            start = max(spoken[0, 0] - _KEPT_SILENCE_SAMPLES, 0)
-            stop = spoken[-1, 1] + _KEPT_SILENCE_SAMPLES
-            if (spare := stop - start - room * percent // 100) > 0:
-                start += int(np.clip(rng.uniform(-0.3, 1.2), 0, 1) * spare)
-            part = samples[start : min(stop, start + room * percent // 100)].astype(np.float32)
-            part = change_speed(part, percent)[:room]
+            part = change_speed(take.wave, percent)[:room]
             gain = 3000 * amplitude(rng.uniform(-5, 5)) / max(loudness(part), 1)
             wave[at : at + len(part)] = part * gain
-            edges = ((spoken[:, :2] - start) * 100 // percent).clip(0, len(part)) + at
-            segments.append(np.column_stack([edges, spoken[:, 2]]))
-            at += len(part) + int(rng.exponential(_MEAN_PAUSE_SAMPLES))
+            edges = (take.spoken[:, :2] * 100 // percent).clip(0, len(part)) + at
+            segments.append(np.column_stack([edges, take.spoken[:, 2]]))
+            pause = rng.uniform(0.4, 2.2) if apart else rng.exponential(0.35)
+            at += len(part) + int(pause * SAMPLE_RATE)
         heard = features(FRONT_END, self._augmenter(rng, wave))
-        return Scene(heard, frame_targets(np.concatenate(segments), len(heard)))
+        targets = frame_targets(np.concatenate(segments), len(heard))
+        # The pauses have done their work on the gain; training need not sit through them.
+        kept = maximum_filter1d(targets[:, 0], rng.integers(20, 70)) > 0
+        if apart and kept.sum() >= _SHORTEST_SCENE_FRAMES:
+            return Scene(heard[kept], targets[kept])
+        return Scene(heard, targets)
 
 
 class Pool:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harken.errors import HarkenError
+from harken.phonetics.inventory import PHONEMES
 from harken.phonetics.labels import find_labels, read_labels
 from harken.phonetics.lexicon import Word, look_up, split_words
 from harken_training import corpora
@@ -25,6 +26,30 @@ class Labelled:
     segments: NDArray[np.int32] | None
     given: bool
     """The corpus came with these boundaries, so they are never aligned again."""
+
+    @property
+    def spoken(self) -> NDArray[np.int32]:
+        """The segments that are not silence."""
+        if self.segments is None:
+            return np.zeros((0, 3), np.int32)
+        return self.segments[self.segments[:, 2] > 0]
+
+    @property
+    def word_bounds(self) -> NDArray[np.intp]:
+        """The rows of `spoken` that begin a word, as far as they can be told, and its length."""
+        said = tuple(PHONEMES[index] for index in self.spoken[:, 2].tolist())
+        paths = {0: [0]}
+        for word in self.words:
+            longer = {
+                at + len(variant): [*path, at + len(variant)]
+                for at, path in paths.items()
+                for variant in word.pronunciations
+                if said[at : at + len(variant)] == variant
+            }
+            if not longer:
+                break
+            paths = longer
+        return np.unique([*paths[max(paths)], len(said)])
 
 
 def _labelled(utterance: corpora.Utterance) -> Labelled | None:
@@ -45,9 +70,15 @@ def gather(
     validation: list[Labelled] = []
     for folder in folders:
         for utterance in corpora.load(folder):
-            if utterance.speaker in without_speakers or utterance.text.lower() in without_clips:
+            text = utterance.text.lower()
+            if utterance.speaker in without_speakers or (text and text in without_clips):
                 continue
             if labelled := _labelled(utterance):
                 held_out = zlib.crc32(utterance.speaker.encode()) % _VALIDATION_ONE_IN == 0
                 (validation if held_out else training).append(labelled)
+    if not training or not validation:
+        raise HarkenError(
+            f"found {len(training)} transcribed recordings to train on and {len(validation)} to "
+            f"validate on, which takes one speaker in {_VALIDATION_ONE_IN}; add a larger corpus"
+        )
     return training, validation

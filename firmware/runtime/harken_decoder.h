@@ -1,0 +1,182 @@
+/* The Viterbi keyword decoder: from the phoneme network's logits to a score for each phrase.
+ *
+ * A pronunciation is a chain of states, one for each phoneme. A path enters a state at the step
+ * where the network names that phoneme, and waits there until it names the next. Costs are negative
+ * log probabilities against the filler model, in which any phoneme may follow any other; they are
+ * in sixteenths of a nat (Q4). */
+#ifndef HARKEN_DECODER_H
+#define HARKEN_DECODER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "harken_arch.h"
+
+#define HARKEN_PHONEMES 40 /* silence is the first */
+#define HARKEN_DECODER_PHRASES 12
+#define HARKEN_DECODER_STATES 240
+#define HARKEN_DECODER_EXP_STEPS 128
+
+/* A table is this byte and then the states: each a phoneme, plus what ends with it. */
+#define HARKEN_TABLE_VERSION 1
+#define HARKEN_TABLE_PHONEME 0x3F
+#define HARKEN_TABLE_WORD_END 0x40
+#define HARKEN_TABLE_CHAIN_END 0x80
+#define HARKEN_TABLE_PHRASE_END 0xC0
+
+/* Weights are in sixteenths, and the other settings are costs. */
+typedef struct {
+    uint16_t nats_per_logit_q12;
+    uint8_t spike_weight, frame_weight, context_weight, blank_weight;
+    uint8_t poor;        /* entering costs double beyond this: every phoneme must be there */
+    uint8_t foreign;     /* waiting costs more beyond this: another sound has come between */
+    uint8_t pause;       /* a step of silence between words */
+    uint8_t no_pause[2]; /* the most that speech just before, and just after, a phrase costs */
+    uint8_t fading;      /* a step since the phrase ended */
+    uint8_t zero_score;  /* the cost per phoneme at which the score reaches 0 */
+    uint8_t wait[HARKEN_PHONEMES]; /* a step after each phoneme: less after those that last long */
+    uint16_t exp_q12[HARKEN_DECODER_EXP_STEPS]; /* exp(-cost) */
+} harken_decoder_config_t;
+
+typedef struct {
+    uint16_t cost[HARKEN_DECODER_STATES]; /* of the best path to each state */
+    uint16_t score_per_cost_q12[HARKEN_DECODER_PHRASES];
+    uint8_t states[HARKEN_DECODER_STATES];
+    uint8_t count;
+} harken_decoder_t;
+
+/* What each phoneme costs at this step. All are below 2^13. */
+typedef struct {
+    int16_t own[HARKEN_PHONEMES], before[HARKEN_PHONEMES], after[HARKEN_PHONEMES];
+    int16_t foreign[HARKEN_PHONEMES];
+    int32_t blank, first, last;
+} harken_emissions_t;
+
+#define HARKEN_UNREACHED 0xFFFF
+
+HARKEN_INLINE int32_t harken_lesser(int32_t a, int32_t b) {
+    return a < b ? a : b;
+}
+
+HARKEN_INLINE int32_t harken_excess(int32_t value, int32_t limit) {
+    return value > limit ? value - limit : 0;
+}
+
+/* Minus the log softmax of `count` logits, at most 80. */
+static inline void harken_decoder_costs(const harken_decoder_config_t *config, const int8_t *logits,
+                                        int count, int16_t *costs) {
+    int32_t top = INT8_MIN;
+    for (int i = 0; i < count; i++)
+        top = logits[i] > top ? logits[i] : top;
+    uint32_t sum_q12 = 0; /* at most 80 * 2^12, so its product with another Q12 fits */
+    for (int i = 0; i < count; i++) {
+        const int32_t cost = ((top - logits[i]) * config->nats_per_logit_q12 + 128) >> 8;
+        costs[i] = (int16_t)cost;
+        if (cost < HARKEN_DECODER_EXP_STEPS)
+            sum_q12 += config->exp_q12[cost];
+    }
+    int32_t filler = 0; /* the log of the sum, by bisection of the same table */
+    for (int32_t bit = HARKEN_DECODER_EXP_STEPS / 2; bit > 0; bit >>= 1)
+        if (sum_q12 * config->exp_q12[filler + bit] >= 1u << 24)
+            filler += bit;
+    for (int i = 0; i < count; i++)
+        costs[i] = (int16_t)(costs[i] + filler);
+}
+
+/* The logits are those of half phonemes, the phoneme before, the phoneme after, and spikes. */
+static inline void harken_decoder_emissions(const harken_decoder_config_t *config,
+                                            const int8_t *logits, harken_emissions_t *heard) {
+    int16_t halves[2 * HARKEN_PHONEMES];
+    harken_decoder_costs(config, logits, 2 * HARKEN_PHONEMES, halves);
+    harken_decoder_costs(config, logits + 2 * HARKEN_PHONEMES, HARKEN_PHONEMES, heard->before);
+    harken_decoder_costs(config, logits + 3 * HARKEN_PHONEMES, HARKEN_PHONEMES, heard->after);
+    harken_decoder_costs(config, logits + 4 * HARKEN_PHONEMES, HARKEN_PHONEMES, heard->own);
+    heard->blank = heard->own[0] * config->blank_weight >> 4;
+    heard->first = harken_lesser(heard->before[0], config->no_pause[0]);
+    heard->last = harken_lesser(heard->after[0], config->no_pause[1]);
+    for (int p = 0; p < HARKEN_PHONEMES; p++) {
+        const int32_t frame = harken_lesser(halves[2 * p], halves[2 * p + 1]);
+        const int32_t own = heard->own[p] * config->spike_weight + frame * config->frame_weight;
+        heard->own[p] = (int16_t)(own >> 4);
+        heard->foreign[p] = (int16_t)(harken_excess(frame, config->foreign) >> 1);
+    }
+}
+
+/* Replaces the phrases. Returns their number, or -1 for a bad table, which changes nothing. */
+static inline int harken_decoder_load(harken_decoder_t *decoder,
+                                      const harken_decoder_config_t *config, const uint8_t *table,
+                                      size_t size) {
+    if (size < 2 || size > 1 + HARKEN_DECODER_STATES || table[0] != HARKEN_TABLE_VERSION ||
+        table[size - 1] < HARKEN_TABLE_PHRASE_END)
+        return -1;
+    int phrases = 0;
+    for (size_t i = 1; i < size; i++) {
+        const int phoneme = table[i] & HARKEN_TABLE_PHONEME;
+        phrases += table[i] >= HARKEN_TABLE_PHRASE_END;
+        if (phoneme == 0 || phoneme >= HARKEN_PHONEMES || phrases > HARKEN_DECODER_PHRASES)
+            return -1;
+    }
+
+    decoder->count = (uint8_t)(size - 1);
+    harken_memcpy(decoder->states, table + 1, decoder->count);
+    harken_memset(decoder->cost, 0xFF, sizeof decoder->cost);
+    uint16_t *score_per_cost_q12 = decoder->score_per_cost_q12;
+    uint32_t length = 0, longest = 0;
+    for (size_t i = 1; i < size; i++) {
+        if (++length > longest)
+            longest = length;
+        if (table[i] >= HARKEN_TABLE_CHAIN_END)
+            length = 0;
+        if (table[i] >= HARKEN_TABLE_PHRASE_END) {
+            *score_per_cost_q12++ = (uint16_t)((255u << 12) / (longest * config->zero_score));
+            longest = 0;
+        }
+    }
+    return phrases;
+}
+
+/* Writes a score for each phrase: 255 for a path without cost that ends at this step. */
+static inline void harken_decoder_step(harken_decoder_t *decoder,
+                                       const harken_decoder_config_t *config, const int8_t *logits,
+                                       uint8_t *scores) {
+    harken_emissions_t heard;
+    harken_decoder_emissions(config, logits, &heard);
+    const uint16_t *score_per_cost_q12 = decoder->score_per_cost_q12;
+    int32_t best = HARKEN_UNREACHED;
+    int32_t arriving = 0, lead_in = heard.first; /* a path may start at any step */
+    for (int i = 0; i < decoder->count; i++) {
+        const int state = decoder->states[i], phoneme = state & HARKEN_TABLE_PHONEME;
+        int32_t enter = heard.own[phoneme] + lead_in, wait = config->fading;
+        if (state >= HARKEN_TABLE_CHAIN_END) {
+            enter += heard.last;
+            lead_in = heard.first;
+        } else {
+            const int next = decoder->states[i + 1] & HARKEN_TABLE_PHONEME;
+            int32_t after = heard.after[next], before = heard.before[phoneme];
+            wait = harken_lesser(heard.foreign[phoneme], heard.foreign[next]);
+            if (state >= HARKEN_TABLE_WORD_END) {
+                after = harken_lesser(after, heard.after[0]);
+                before = harken_lesser(before, heard.before[0]);
+                wait = harken_lesser(wait, heard.foreign[0] + config->pause);
+            }
+            wait += heard.blank + config->wait[phoneme];
+            enter += after * config->context_weight >> 4;
+            lead_in = before * config->context_weight >> 4;
+        }
+        enter += arriving + harken_excess(enter, config->poor);
+        arriving = decoder->cost[i];
+        const int32_t cost = harken_lesser(harken_lesser(enter, arriving + wait), HARKEN_UNREACHED);
+        decoder->cost[i] = (uint16_t)cost;
+        if (state < HARKEN_TABLE_CHAIN_END)
+            continue;
+        arriving = 0;
+        best = harken_lesser(best, cost);
+        if (state >= HARKEN_TABLE_PHRASE_END) {
+            *scores++ = (uint8_t)harken_excess(
+                255, (int32_t)((uint32_t)best * *score_per_cost_q12++ >> 12));
+            best = HARKEN_UNREACHED;
+        }
+    }
+}
+
+#endif

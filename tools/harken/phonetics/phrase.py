@@ -1,0 +1,83 @@
+"""A typed phrase and the pronunciations that the decoder listens for."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from harken.errors import HarkenError
+from harken.phonetics.inventory import Pronunciation
+from harken.phonetics.lexicon import Word, parse_override, split_words, transcribe
+from harken.phonetics.settings import MAX_PHRASES, MAX_STATES
+
+MAX_PHONEMES = 40
+_MAX_LETTERS = 100
+_MAX_VARIANTS = 4
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """`variants` are ways to say the whole phrase, word by word, the commonest first."""
+
+    words: tuple[Word, ...]
+    variants: tuple[tuple[Pronunciation, ...], ...]
+
+    @classmethod
+    def of(cls, words: Sequence[Word], max_variants: int = _MAX_VARIANTS) -> "Phrase":
+        # Every word's commonest way first, then those that differ from it least.
+        ranks = [(0,) * len(words)]
+        for place, word in enumerate(words):
+            others = itertools.product(ranks, range(1, len(word.pronunciations)))
+            ranks += [(*rank[:place], other, *rank[place + 1 :]) for rank, other in others]
+            ranks = sorted(ranks, key=sum)[:max_variants]
+        variants = (
+            tuple(word.pronunciations[index] for word, index in zip(words, rank, strict=True))
+            for rank in ranks
+        )
+        return cls(tuple(words), tuple(variants))
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def chains(self) -> list[Pronunciation]:
+        """The variants without their word boundaries."""
+        return [sum(variant, ()) for variant in self.variants]
+
+    @property
+    def length(self) -> int:
+        return max(map(len, self.chains))
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        """The variants as DecoderSettings stores them."""
+        return tuple(" | ".join(map(" ".join, variant)) for variant in self.variants)
+
+
+def parse_phrases(texts: Sequence[str], overrides: Sequence[str] = ()) -> list[Phrase]:
+    """The different phrases among `texts`, with as many variants as the decoder has room for."""
+    for text in texts:
+        if len(text) > _MAX_LETTERS:
+            raise HarkenError(
+                f"{text[:30]!r}... is too long; a phrase has up to {_MAX_LETTERS} letters"
+            )
+    unique = {tuple(split_words(text)): text for text in texts}
+    if not 1 <= len(unique) <= MAX_PHRASES:
+        raise HarkenError(f"a model listens for 1 to {MAX_PHRASES} phrases, not {len(unique)}")
+    for word, _ in map(parse_override, overrides):
+        if not any(word in words for words in unique):
+            raise HarkenError(f"--say names {word!r}, which is not among the words")
+    transcripts = [transcribe(text, tuple(overrides)) for text in unique.values()]
+    for max_variants in range(_MAX_VARIANTS, 0, -1):
+        phrases = [Phrase.of(words, max_variants) for words in transcripts]
+        if sum(len(chain) for phrase in phrases for chain in phrase.chains) <= MAX_STATES:
+            break
+    for phrase in phrases:
+        if phrase.length > MAX_PHONEMES:
+            raise HarkenError(
+                f"{phrase.text!r} is too long; a phrase has up to {MAX_PHONEMES} phonemes"
+            )
+    for first, second in itertools.combinations(phrases, 2):
+        if first.chains[0] == second.chains[0]:
+            raise HarkenError(f"{first.text!r} and {second.text!r} sound the same; keep one")
+    return phrases

@@ -1,0 +1,66 @@
+"""Models that listen for typed phrases: the phoneme model with another decoder table."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from harken.errors import HarkenError
+from harken.model import folder as stored
+from harken.paths import models_dir
+from harken.phonetics import calibration, decoder
+from harken.phonetics.advice import Advice, advise
+from harken.phonetics.phrase import parse_phrases
+from harken.phonetics.settings import FALSE_ACCEPTS_PER_HOUR
+from harken.pipeline.loading import Location, load
+from harken.pipeline.model import Model
+
+
+def phrase_model(
+    texts: Sequence[str],
+    *,
+    say: Sequence[str] = (),
+    false_accepts_per_hour: float = FALSE_ACCEPTS_PER_HOUR,
+    base: Location | None = None,
+) -> tuple[Model, list[Advice]]:
+    """The model for these phrases, and advice on each. `say` holds "word=W ER D" overrides.
+
+    `base` is a phoneme model other than the shipped one.
+    """
+    if not (math.isfinite(false_accepts_per_hour) and false_accepts_per_hour > 0):
+        raise HarkenError(f"false accepts an hour must be above 0, not {false_accepts_per_hour}")
+    phrases = parse_phrases(texts, say)
+    phonemes = load(base or models_dir() / "phonemes")
+    info, folder = phonemes.info, phonemes.folder
+    if not (folder and info.decoder and calibration.FILE in info.checksums):
+        raise HarkenError(f"{phonemes.origin} is not a phoneme model, such as `phonemes`")
+    settings = msgspec.structs.replace(info.decoder, phrases=tuple(p.spellings for p in phrases))
+    decoder.table(settings.phrases)  # refuses what does not fit
+    known = calibration.Calibration.from_bytes(stored.read_file(folder, info, calibration.FILE))
+    advice = advise(phrases, known, settings, false_accepts_per_hour)
+    thresholds = {each.phrase.text: each.threshold for each in advice}
+    predicted = {each.phrase.text: round(each.false_accepts_per_hour, 3) for each in advice}
+    made = msgspec.structs.replace(
+        info,
+        labels=list(thresholds),
+        detector=msgspec.structs.replace(info.detector, thresholds=thresholds),
+        decoder=settings,
+        quality={"predicted_false_accepts_per_hour": predicted},
+        recipe={
+            "phrases": list(thresholds),
+            "say": list(say),
+            "false_accepts_per_hour": false_accepts_per_hour,
+        },
+        checksums={stored.FLOAT_NETWORK: info.checksums[stored.FLOAT_NETWORK]},
+    )
+    return Model(made, phonemes.tflite, name="phrases", folder=folder), advice
+
+
+def save_phrase_model(model: Model, destination: Path) -> None:
+    """Writes what `phrase_model` made as a model folder."""
+    assert model.folder
+    if (destination / calibration.FILE).exists():
+        raise HarkenError(f"{destination} holds a phoneme model; name a new or empty folder")
+    in_float = stored.read_file(model.folder, model.info, stored.FLOAT_NETWORK)
+    stored.save(destination, model.info, model.tflite, {stored.FLOAT_NETWORK: in_float})

@@ -1,0 +1,170 @@
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from harken.cli import options, voice_options
+from harken.progress import console
+
+if TYPE_CHECKING:
+    from harken.model.info import ModelInfo
+
+_TRUSTED_HOURS = 1
+_POOR_RECALL = 0.85
+
+
+def _audio_option(name: str, help: str) -> Callable[[Any], Any]:
+    return click.option(
+        name, multiple=True, type=click.Path(exists=True, path_type=Path), help=help
+    )
+
+
+@click.command()
+@click.argument("data", required=False)
+@click.option("--phrase", "phrases", multiple=True, help="A wake word; repeat it for several.")
+@options.output
+@click.option("--words", default="", help="The labels that fire, parted by commas. [default: all]")
+@_audio_option("--background", "Running speech and other sound that must not fire; hours of it.")
+@_audio_option("--noise", "Noise to mix in, beside generated noise.")
+@_audio_option("--rooms", "Impulse responses of rooms.")
+@_audio_option("--recordings", "Your own recordings of the phrase.")
+@_audio_option("--false-triggers", "Clips that woke an earlier model of the phrase.")
+@click.option(
+    "--false-accepts",
+    type=click.FloatRange(min=0),
+    help="Per hour of speech, to set the thresholds for. [default: 15; 0.5 with --phrase]",
+)
+@click.option("--steps", type=click.IntRange(min=1), help="Batches to train on.")
+@click.option(
+    "--architecture",
+    type=click.Choice(["streaming", "small-cnn"]),
+    help="The network for DATA; small-cnn is the classic 32 x 32 model. [default: streaming]",
+)
+@click.option(
+    "--from-scratch",
+    is_flag=True,
+    help="Use neither the phoneme model nor synthetic speech, however few the clips in DATA.",
+)
+@click.option(
+    "--source",
+    "sources",
+    nargs=2,
+    multiple=True,
+    metavar="NAME LICENCE",
+    help="The recordings' origin, for model.json. [default: each folder and its LICENSE file]",
+)
+@voice_options.language
+@voice_options.say
+@voice_options.voices
+@voice_options.piper
+@voice_options.engines
+@options.seed
+def command(
+    data: str | None,
+    phrases: tuple[str, ...],
+    output: Path,
+    words: str,
+    recordings: tuple[Path, ...],
+    false_triggers: tuple[Path, ...],
+    false_accepts: float | None,
+    architecture: str | None,
+    from_scratch: bool,
+    sources: tuple[tuple[str, str], ...],
+    language: str,
+    say: tuple[str, ...],
+    voices: Path | None,
+    piper: tuple[str, ...],
+    engines: tuple[str, ...],
+    **shared: Any,
+) -> None:
+    """Train a model on recordings, or a wake word from text.
+
+    DATA is a folder with one sub-folder per label, or speech_commands.
+    """
+    if bool(data) == bool(phrases):
+        raise click.UsageError("give DATA or --phrase; a phrase's own clips go in --recordings")
+    if phrases and (words or architecture or from_scratch):
+        raise click.UsageError("--words, --architecture and --from-scratch go with DATA")
+    if data and (recordings or false_triggers):
+        raise click.UsageError(
+            "--recordings and --false-triggers go with --phrase; in DATA, put false triggers in a "
+            "folder named unknown"
+        )
+    with options.needs_training():
+        from harken.model.folder import check_destination
+        from harken_training.provenance import stated_source
+        from harken_training.synthesis.phrase import parse_phrases
+        from harken_training.synthesis.voices import VoiceChoice
+
+    check_destination(output)
+    parsed = parse_phrases(phrases, language, say) if phrases else []
+    choice = VoiceChoice(voices, piper, engines)
+    shared["sources"] = [stated_source(*source) for source in sources]
+    if false_accepts is not None:
+        shared["false_accepts_per_hour"] = false_accepts
+    with options.needs_training():
+        from harken_training.keywords import architectures, training
+        from harken_training.wake import few_clips, recipe
+
+    if data:
+        wanted = [word for word in words.split(",") if word.strip()]
+        if architecture:
+            shared["architecture"] = architectures.ARCHITECTURES[architecture]
+        chosen = training.Recipe(data=data, words=wanted, **shared)
+        if not from_scratch and architecture in (None, "streaming"):
+            chosen = few_clips.helped(chosen, choice, language, say)
+        info = training.train(chosen, output).info
+    else:
+        wake = recipe.Recipe(
+            phrases=parsed,
+            voices=choice,
+            recordings=recordings,
+            false_triggers=false_triggers,
+            **shared,
+        )
+        info = recipe.train(wake, output).info
+    console.print(f"Wrote a model of {', '.join(info.keywords)} to {output}")
+    (_report_validation if data else _report_phrases)(info.quality)
+    _report_calibration(info)
+
+
+def _report_validation(quality: dict[str, Any]) -> None:
+    if figures := quality.get("validation"):
+        console.print(
+            f"Of {figures['clips']} validation clips it names {figures['accuracy']:.1%}, and in a "
+            f"stream {figures['one_right_event']:.1%} give exactly one right event."
+        )
+    else:
+        console.print("No clips could be held out, so its accuracy is unknown. Record more people.")
+
+
+def _report_phrases(quality: dict[str, Any]) -> None:
+    kinds = {
+        "synthetic": "held-out synthetic clips",
+        "own_recordings": "of your recordings, which it was trained on",
+        "false_triggers": "pieces of your false triggers",
+    }
+    for kind, description in kinds.items():
+        for label, counts in quality.get(kind, {}).items():
+            console.print(f"{label} fires on {counts['fired']} of {counts['clips']} {description}.")
+            if kind != "false_triggers" and counts["fired"] < _POOR_RECALL * counts["clips"]:
+                console.print(
+                    "Warning: that is poor. Choose a longer or less common phrase, train for more "
+                    "--steps, or allow more --false-accepts."
+                )
+    console.print("Its recall on real voices is unmeasured: record some and run harken evaluate.")
+
+
+def _report_calibration(info: "ModelInfo") -> None:
+    if figures := info.quality.get("calibration"):
+        console.print(
+            f"It fires {figures['false_accepts_per_hour']} times an hour in the "
+            f"{figures['hours']} h of background that set its thresholds."
+        )
+        if "phrases" in info.recipe and figures["hours"] < _TRUSTED_HOURS:
+            console.print(
+                "Warning: that is too little to trust; give 10 h of --background or more."
+            )
+    else:
+        console.print("Its false accepts in real speech are unmeasured; --background lowers them.")

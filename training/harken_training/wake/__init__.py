@@ -1,0 +1,1 @@
+"""Wake words from text: the phoneme model, fine-tuned on synthetic and background speech."""

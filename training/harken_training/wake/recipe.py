@@ -1,0 +1,203 @@
+"""From typed phrases to a calibrated model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import keras
+import msgspec
+import numpy as np
+
+from harken import evaluation
+from harken.audio import SAMPLE_RATE, find_audio
+from harken.detection import DetectorSettings, replay
+from harken.errors import HarkenError
+from harken.model import folder
+from harken.model.info import ModelInfo, Source
+from harken.parallel import ordered_map
+from harken.phonetics.lexicon import split_words
+from harken.pipeline import Model
+from harken.progress import status
+from harken_training import quantise
+from harken_training.phonemes.network import FRONT_END
+from harken_training.provenance import source_of
+from harken_training.synthesis.phrase import Phrase
+from harken_training.synthesis.voices import VoiceChoice
+from harken_training.wake import material, network, thresholds
+from harken_training.wake.background import DEFAULT_CORPORA, Background
+from harken_training.wake.learning import Learnt, Lessons, Schedule, learn
+from harken_training.wake.loss import SMOOTHING_STEPS
+from harken_training.wake.material import Clip
+
+MAX_PHRASES = 16
+_MOST_CALIBRATION_HOURS = 20
+_HELD_OUT_EVERY = 25
+# Halved logits spread the thresholds that matter over more of the 255 scores.
+_LOGIT_SCALE = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    phrases: Sequence[Phrase]
+    voices: VoiceChoice = field(default_factory=VoiceChoice)
+    background: Sequence[Path] = ()
+    """By default, a corpus that is downloaded once."""
+    noise: Sequence[Path] = ()
+    rooms: Sequence[Path] = ()
+    recordings: Sequence[Path] = ()
+    """Of the phrase; if there are several, in a folder named for each."""
+    false_triggers: Sequence[Path] = ()
+    false_accepts_per_hour: float = 0.5
+    seed: int = 0
+    sources: Sequence[Source] = ()
+    """By default, the folders above with the licences that they state."""
+    counts: Mapping[str, material.Counts] = field(default_factory=lambda: material.COUNTS)
+    steps: int | None = None
+
+
+def train(recipe: Recipe, output: Path) -> Model:
+    """Synthesize, train, quantise, calibrate and save a model."""
+    _check(recipe)
+    folder.check_destination(output)
+    lessons, held_out = _gather(recipe)
+    schedule = Schedule(steps=recipe.steps) if recipe.steps else Schedule()
+    learnt = learn(lessons, schedule, recipe.seed)
+    with status("Quantising"):
+        tflite, extra = _convert(learnt)
+    info = _describe(recipe, lessons, schedule.steps)
+    info = _calibrated(Model(info, tflite), lessons.background, recipe.false_accepts_per_hour)
+    info.quality.update(_figures(Model(info, tflite), lessons, held_out))
+    folder.save(output, info, tflite, extra)
+    return Model(info, tflite, folder=output)
+
+
+def _check(recipe: Recipe) -> None:
+    if len(recipe.phrases) > MAX_PHRASES:
+        raise HarkenError(f"a model has at most {MAX_PHRASES} phrases; train several models")
+    if recipe.false_accepts_per_hour <= 0:
+        raise HarkenError("no threshold can promise no false accepts; try --false-accepts 0.1")
+    for phrase in recipe.phrases:
+        for other in recipe.phrases:
+            if other is not phrase and f"_{phrase.label}_" in f"_{other.label}_":
+                raise HarkenError(
+                    f"{other.text!r} holds {phrase.text!r}, which would fire as well; "
+                    "reword one of them"
+                )
+
+
+def _gather(recipe: Recipe) -> tuple[Lessons, list[list[Clip]]]:
+    """All to learn from, and for each phrase some synthetic clips to check the result with."""
+    # What fails fastest comes first.
+    recordings = _recordings(recipe)
+    false_triggers = material.false_triggers(find_audio(recipe.false_triggers))
+    noise, rooms = find_audio(recipe.noise), find_audio(recipe.rooms)
+    for phrase in recipe.phrases:
+        if not recipe.voices.open(phrase).keys() & {"kokoro", "piper"}:
+            raise HarkenError(
+                "without a neural voice a wake word misses most real speakers; "
+                "add kokoro or piper to --engines"
+            )
+    folders = recipe.background or [corpus.fetch() for corpus in DEFAULT_CORPORA]
+    background = Background(folders, [phrase.text for phrase in recipe.phrases])
+    synthetic = material.synthesize(recipe.phrases, recipe.voices, recipe.counts, recipe.seed)
+    held_out = [clips[::_HELD_OUT_EVERY] for clips in synthetic.phrases]
+    for clips in synthetic.phrases:
+        del clips[::_HELD_OUT_EVERY]
+    lessons = Lessons(
+        recipe.phrases, synthetic, background, recordings, false_triggers, noise, rooms
+    )
+    return lessons, held_out
+
+
+def _recordings(recipe: Recipe) -> dict[str, list[Clip]]:
+    labels = [phrase.label for phrase in recipe.phrases]
+    found: dict[str, list[Clip]] = {}
+    for path in find_audio(recipe.recordings):
+        folders = ("_".join(split_words(parent.name)) for parent in path.absolute().parents)
+        named = next((name for name in folders if name in labels), None)
+        if not named and len(labels) > 1:
+            raise HarkenError(
+                f"it is unclear which phrase {path} says; put it in a folder named "
+                f"{' or '.join(labels)}"
+            )
+        found.setdefault(named or labels[0], []).extend(material.recorded(path))
+    return found
+
+
+def _convert(learnt: Learnt) -> tuple[bytes, dict[str, bytes]]:
+    last = learnt.model.get_layer("logits_conv")
+    last.set_weights([weights * _LOGIT_SCALE for weights in last.get_weights()])
+    scores = keras.layers.Activation("sigmoid", name="scores")(learnt.model.output)
+    final = keras.Model(learnt.model.input, scores)
+    return quantise.to_int8(final, FRONT_END, learnt.windows), {
+        folder.FLOAT_NETWORK: quantise.to_float(final, learnt.windows.shape[1:]),
+        folder.KERAS: quantise.keras_file(final),
+    }
+
+
+def _describe(recipe: Recipe, lessons: Lessons, steps: int) -> ModelInfo:
+    labels = [phrase.label for phrase in recipe.phrases]
+    given = [*recipe.background, *recipe.noise, *recipe.rooms]
+    given += [*recipe.recordings, *recipe.false_triggers]
+    sources = [*(recipe.sources or map(source_of, given)), *lessons.synthetic.sources]
+    if not recipe.background:
+        sources += [Source(one.title, one.licence, True, one.url) for one in DEFAULT_CORPORA]
+    sources += folder.read_info(network.BACKBONE).sources
+    return ModelInfo(
+        labels=labels,
+        front_end=FRONT_END,
+        detector=DetectorSettings(
+            thresholds=dict.fromkeys(labels, 0.5),
+            window=SMOOTHING_STEPS,
+            rearm_ms=450,
+            # With one phrase there is no rival to wait for.
+            peak_ms=60 if len(labels) > 1 else 0,
+        ),
+        sources=list(dict.fromkeys(sources)),
+        recipe={
+            "phrases": {phrase.text: phrase.ipa() for phrase in recipe.phrases},
+            "language": recipe.phrases[0].language,
+            "steps": steps,
+            "seed": recipe.seed,
+            "false_accepts_per_hour": recipe.false_accepts_per_hour,
+        },
+    )
+
+
+def _calibrated(model: Model, background: Background, per_hour: float) -> ModelInfo:
+    stretches = background.held_back_audio(_MOST_CALIBRATION_HOURS)
+    with status("Calibrating"):
+        scores = np.concatenate(list(ordered_map(model.scores, stretches)))
+    hours, labels = len(scores) * model.step_samples / SAMPLE_RATE / 3600, model.labels
+    chosen = {
+        label: thresholds.threshold(column, SMOOTHING_STEPS, hours, per_hour / len(labels))
+        for label, column in zip(labels, scores.T, strict=True)
+    }
+    detector = msgspec.structs.replace(model.info.detector, thresholds=chosen)
+    rate = len(replay(detector, labels, scores, model.step_samples)) / hours
+    quality = {"calibration": {"hours": round(hours, 3), "false_accepts_per_hour": round(rate, 2)}}
+    return msgspec.structs.replace(model.info, detector=detector, quality=quality)
+
+
+def _figures(model: Model, lessons: Lessons, held_out: list[list[Clip]]) -> dict[str, Any]:
+    def firing(label: str, clips: Sequence[Clip]) -> dict[str, int]:
+        played = evaluation.trials((label, clip.samples) for clip in clips)
+        delays = evaluation.listen_to_trials(model, played).delays()
+        return {"clips": len(clips), "fired": len(delays) - delays.count(None)}
+
+    labels = model.labels
+    figures = {
+        "synthetic": {
+            label: firing(label, clips) for label, clips in zip(labels, held_out, strict=True)
+        },
+        "own_recordings": {
+            label: firing(label, clips) for label, clips in lessons.recordings.items()
+        },
+        "false_triggers": {
+            label: firing(label, lessons.false_triggers)
+            for label in labels
+            if lessons.false_triggers
+        },
+    }
+    return {name: counts for name, counts in figures.items() if counts}

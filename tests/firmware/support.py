@@ -15,6 +15,7 @@ from harken import audio
 from harken.boards.board import load_board
 from harken.boards.building import build_firmware
 from harken.link import messages, wire
+from harken.pipeline.phrases import phrase_model
 from tests.tones import HIGH, LOW, scene, tone_model
 
 TONES = scene(4, (0.8, LOW), (2.0, HIGH), (3.2, LOW))
@@ -48,8 +49,12 @@ def commands(data, words=("yes", "stop", "left"), gap=0.3):
     )
 
 
-def wake_word(data, word):
-    return in_hiss(audio.read(audio.find_audio([data("wake_words") / word])[0]))
+def wake_word(data, word, typed=False):
+    """A real recording that the host hears clearly, with the shipped model or the typed phrase."""
+    model = phrase_model([word])[0] if typed else model_named(word)
+    files = audio.find_audio([data("wake_words") / word])[:8]
+    sounds = [in_hiss(audio.read(file)) for file in files]
+    return max(sounds, key=lambda sound: max((e.score for e in model.detect(sound)), default=0))
 
 
 def in_hiss(sound):

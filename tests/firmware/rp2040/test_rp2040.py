@@ -8,7 +8,7 @@ import pytest
 
 from harken import audio
 from tests.firmware.rp2040.runner import Pico
-from tests.firmware.support import TONES, built, commands, host_events
+from tests.firmware.support import TONES, built, commands, host_events, wake_word
 
 LED, FIRST_LABEL_PIN = 25, 2
 NOTHING = np.zeros(0, np.int16)
@@ -65,6 +65,16 @@ def test_each_line_carries_requests_and_the_microphones_audio(pico, tmp_path, li
     heard, doubled = audio.read(file), (2 * sound.astype(int)).clip(-32768, 32767)
     assert len(heard) > 1600
     assert heard.tobytes() in doubled.astype(np.int16).tobytes()
+
+
+def test_phrases_sent_over_usb_are_heard_in_real_time(pico, data):
+    sound = np.concatenate([TONES[:9600], wake_word(data, "jarvis", typed=True)])
+    phrases = ["--phrase", "lights off", "--phrase", "jarvis"]
+    report, machine = pico.monitor(built("pico", "phonemes"), sound, *phrases)
+    assert [label for _, label, _ in report.events] == ["jarvis"]
+    assert [pins for _, pins in machine["pins"] if pins] == [1 << LED | 2 << FIRST_LABEL_PIN]
+    assert report.summary["dropped_seconds"] == 0
+    assert report.summary["load"] < 0.35
 
 
 def test_a_usb_host_that_stops_reading_never_stalls_detection(pico):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import harken
@@ -17,7 +18,7 @@ from harken.boards.building import build_firmware
 from harken.boards.room import DEMO_AUDIO
 from harken.pipeline.loading import shipped_models
 from harken.toolchain.image import Image
-from tests.firmware.support import TONES, Report, built, commands, host_events, wake_word
+from tests.firmware.support import TONES, Report, built, commands, host_events, in_hiss, wake_word
 from tests.tones import tone_model
 
 
@@ -56,15 +57,16 @@ def test_a_quiet_build_has_no_serial_code_and_no_build_an_allocator():
 
 
 def test_commands_fire_only_after_the_wake_word(cli, data, tmp_path):
-    words = commands(data, ["yes"], gap=0.6)
-    audio.write_wav(tmp_path / "a.wav", words)
-    audio.write_wav(tmp_path / "b.wav", wake_word(data, "alexa")[:40_000])
+    yes, alexa = commands(data, ["yes"], gap=0.6), wake_word(data, "alexa")
+    pause = in_hiss(np.zeros(4 * 16000))
+    sound = np.concatenate([yes, alexa, yes, pause, yes])
+    audio.write_wav(tmp_path / "room.wav", sound)
     options = ["--then", "commands", "--board", "emulated", "-o", tmp_path / "out"]
     assert "alexa D1, yes D2" in cli("build", "alexa", *options).stdout
-    files = "&".join(f"audio={tmp_path / name}.wav" for name in "abaaa")
-    port = f"emulated://{tmp_path / 'out'}?{files}&fast"
+    port = f"emulated://{tmp_path / 'out'}?audio={tmp_path / 'room.wav'}&fast"
     report = Report(cli("monitor", "--json", "--port", port).stdout)
     assert [label for _, label, _ in report.events] == ["alexa", "yes"]
+    assert len(host_events("commands", sound)) >= 3
 
 
 @pytest.mark.parametrize(
@@ -88,7 +90,7 @@ def test_a_model_that_is_too_large_for_the_flash_fails_with_gcc_too(monkeypatch,
 
 
 @pytest.mark.parametrize(("chip", "limit"), [("nrf52840", 0.15), ("rp2040", 0.35)])
-@pytest.mark.parametrize("model", [name for name in shipped_models() if name != "phonemes"])
+@pytest.mark.parametrize("model", shipped_models())
 def test_every_shipped_model_leaves_the_core_mostly_idle(model, chip, limit):
     drivers = 0.02
     assert timing.measure(harken.load(model), chips.CHIPS[chip], "zig").load + drivers < limit

@@ -20,7 +20,6 @@ from tests.firmware.support import (
     built,
     commands,
     host_events,
-    in_hiss,
     monitoring,
     wake_word,
 )
@@ -170,7 +169,7 @@ def test_playing_fails_if_the_board_differs(monitor, sound, tmp_path, tones, mon
 def test_phrases_change_without_flashing(monitor, cli, data, tmp_path):
     assert cli("phrase", "alexa", "-o", tmp_path / "typed").exit_code == 0
     firmware = built("emulated", str(tmp_path / "typed"))
-    sound = in_hiss(np.concatenate([wake_word(data, "alexa"), wake_word(data, "jarvis")]))
+    sound = np.concatenate([wake_word(data, word, typed=True) for word in ("alexa", "jarvis")])
     assert [label for _, label, _ in monitor(sound, firmware=firmware).events] == ["alexa"]
 
     phrases = ["--phrase", "lights off", "--phrase", "jarvis"]

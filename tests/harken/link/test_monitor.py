@@ -172,11 +172,13 @@ def test_phrases_change_without_flashing(monitor, cli, data, tmp_path):
     sound = np.concatenate([wake_word(data, word, typed=True) for word in ("alexa", "jarvis")])
     assert [label for _, label, _ in monitor(sound, firmware=firmware).events] == ["alexa"]
 
-    phrases = ["--phrase", "lights off", "--phrase", "jarvis"]
+    phrases = ["--phrase", "open the window", "--phrase", "jarvis"]
     report = monitor(sound, *phrases, firmware=firmware)
-    assert report.all("board")[-1]["labels"] == ["lights off", "jarvis"]
+    assert report.all("board")[-1]["labels"] == ["open the window", "jarvis"]
     assert [label for _, label, _ in report.events] == ["jarvis"]
-    assert cli("phrase", "lights off", "jarvis", "-o", tmp_path / "other").exit_code == 0
+    renamed = monitor(sound, "--phrase", "zed", "--say", "zed=JH AA R V IH S", firmware=firmware)
+    assert [label for _, label, _ in renamed.events] == ["zed"]
+    assert cli("phrase", "open the window", "jarvis", "-o", tmp_path / "other").exit_code == 0
     assert monitor(sound, "--phrase", tmp_path / "other", firmware=firmware).events == report.events
     audio.write_wav(tmp_path / "play.wav", sound)
     play = ["--play", tmp_path / "play.wav", "--model", tmp_path / "typed"]

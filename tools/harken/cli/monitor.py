@@ -68,6 +68,9 @@ def _outputs(
     metavar="TEXT",
     help="Listen for this instead, on a board with a `harken phrase` model. May be repeated.",
 )
+@click.option(
+    "--say", multiple=True, metavar="WORD=PHONEMES", help="For --phrase: how a word is said."
+)
 @click.option("--exec", "program", metavar="COMMAND", help="Run this, plus the label, per event.")
 @click.option("--log", type=_FILE, help="Append JSON lines to this file.")
 @click.option("--record", type=_FILE, help="Save the board's microphone to this WAV file.")
@@ -89,6 +92,7 @@ def command(
     thresholds: dict[str, float],
     gain: int | None,
     phrases: tuple[str, ...],
+    say: tuple[str, ...],
     program: str | None,
     log: Path | None,
     record: Path | None,
@@ -110,6 +114,8 @@ def command(
 
     if (model or then) and not play:
         raise click.UsageError("--model and --then are only for --play")
+    if say and not phrases:
+        raise click.UsageError("--say is only for --phrase")
     if play and record:
         raise click.UsageError("--play replaces the microphone, so there is nothing to --record")
     if port and port.startswith("emulated:"):
@@ -120,7 +126,7 @@ def command(
     if phrases:
         from harken.link.phrases import model_of, phrase_set
 
-        new_phrases = model_of(phrases)
+        new_phrases = model_of(phrases, say)
         packed = phrase_set(new_phrases)
     controls = Controls(thresholds, gain, packed, record=bool(record))
     with ExitStack() as stack:

@@ -11,11 +11,11 @@ from harken.pipeline import Model, load
 from harken.pipeline.phrases import phrase_model
 
 
-def model_of(texts: Sequence[str]) -> Model:
+def model_of(texts: Sequence[str], say: Sequence[str] = ()) -> Model:
     """`texts` are phrases, or the name of one folder that `harken phrase` wrote."""
     if len(texts) == 1 and os.path.isfile(Path(texts[0], INFO)):  # noqa: PTH113  (any text is safe)
         return load(texts[0])
-    return phrase_model(texts)[0]
+    return phrase_model(texts, say=say)[0]
 
 
 def phrase_set(model: Model) -> bytes:

@@ -58,6 +58,7 @@ def test_a_quiet_build_has_no_serial_code_and_no_build_an_allocator():
 
 def test_commands_fire_only_after_the_wake_word(cli, data, tmp_path):
     yes, alexa = commands(data, ["yes"], gap=0.6), wake_word(data, "alexa")
+    alexa = alexa[: int(16000 * host_events("alexa", alexa)[0][0]) + 4800]
     pause = in_hiss(np.zeros(4 * 16000))
     sound = np.concatenate([yes, alexa, yes, pause, yes])
     audio.write_wav(tmp_path / "room.wav", sound)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from harken.cli import options, voice_options
+from harken.errors import HarkenError
 from harken.progress import console
 
 if TYPE_CHECKING:
@@ -99,6 +100,8 @@ def command(
 
     check_destination(output)
     parsed = parse_phrases(phrases, language, say) if phrases else []
+    if parsed and parsed[0].english:
+        _warn_of_easy_phrases([phrase.text for phrase in parsed if not phrase.overrides])
     choice = VoiceChoice(voices, piper, engines)
     shared["sources"] = [stated_source(*source) for source in sources]
     if false_accepts is not None:
@@ -127,6 +130,22 @@ def command(
     console.print(f"Wrote a model of {', '.join(info.keywords)} to {output}")
     (_report_validation if data else _report_phrases)(info.quality)
     _report_calibration(info)
+
+
+def _warn_of_easy_phrases(texts: list[str]) -> None:
+    from harken.pipeline.phrases import phrase_model
+
+    for text in texts:
+        try:
+            [advice] = phrase_model([text])[1]
+        except HarkenError:  # The phoneme decoder has narrower limits than training has.
+            continue
+        if advice.rating == "poor":
+            like = f" and sounds like {', '.join(advice.sounds_like)}" if advice.sounds_like else ""
+            console.print(
+                f'Warning: "{text}" triggers easily{like}, so its threshold will be strict. '
+                "Three syllables or more work best."
+            )
 
 
 def _report_validation(quality: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-# ruff: noqa: RUF001
+# ruff: noqa: RUF001, RUF002
 """A typed phrase and the ways to pronounce it, in IPA."""
 
 import re

@@ -1,7 +1,7 @@
 """Real speech and noise without the phrase: most to learn from, and a fifth to set thresholds by.
 
 The audio of each folder is laid end to end and cut into chunks of equal length. Their features
-and the phonemes that the backbone hears in them are worked out once, whatever the phrase.
+are worked out once, whatever the phrase.
 """
 
 import functools
@@ -15,10 +15,8 @@ from harken import frontend
 from harken.audio import SAMPLE_RATE, Samples
 from harken.datasets.named import Download
 from harken.errors import HarkenError
-from harken.model.folder import KERAS
 from harken.paths import cached_folder
 from harken.phonetics.lexicon import split_words
-from harken.phonetics.outputs import LAG_FRAMES
 from harken.progress import track
 from harken_training import corpora
 from harken_training.augment import Augmenter, Conditions
@@ -53,6 +51,7 @@ DEFAULT_CORPORA = (
 _CHUNKS_AT_ONCE = 100
 _TAPE_CONDITIONS = Conditions(room=0.2, noise=0.5, snr_db=(8, 40), level_db=(-45, -10))
 _SPEECH_SHARE = 0.04
+_LEAST_NOISE, _CHECKED_SAMPLES, _MOST_CHECKED = 2 * SAMPLE_RATE, 6 * SAMPLE_RATE, 400
 
 
 class Corpus:
@@ -75,12 +74,6 @@ class Corpus:
         folder = cached_folder("wake-features", self._key, self._write_tape)
         return np.asarray(np.memmap(folder / "tape", np.int8, "r")).reshape(-1, FRONT_END.bands)
 
-    @functools.cached_property
-    def heard(self) -> NDArray[np.uint8]:
-        """[steps, 2]: the likeliest phoneme of each step, and its probability times 255."""
-        key = [*self._key, (network.BACKBONE / KERAS).read_bytes()]
-        return np.load(cached_folder("wake-phonemes", key, self._write_heard) / "heard.npy")
-
     def chunk(self, index: int) -> Samples:
         wanted = FRONT_END.samples(CHUNK_FRAMES)
         samples = self.bank.read(index * CHUNK_SAMPLES, wanted)
@@ -93,18 +86,21 @@ class Corpus:
         for text, length, end in zip(self.texts, self.bank.lengths, self._ends, strict=True):
             words = f" {' '.join(split_words(text))} ".replace("'s ", " ")
             if any(phrase in words for phrase in wanted):
-                found[(end - length) // CHUNK_SAMPLES : end // CHUNK_SAMPLES + 1] = True
+                found[(end - length) // CHUNK_SAMPLES : -(-end // CHUNK_SAMPLES)] = True
         return found
 
     def noise_paths(self) -> list[Path]:
-        """The recordings in which nobody speaks."""
-        speaking = (self.heard[:, 0] > 0) & (self.heard[:, 1] > 128)
-        totals = np.cumsum([0, *speaking[::4]])[
-            np.r_[0, self._ends // (4 * STRIDE * FRONT_END.step)]
-        ]
-        steps = self.bank.lengths / (4 * STRIDE * FRONT_END.step)
-        quiet = (np.diff(totals) < _SPEECH_SHARE * steps) & (self.bank.lengths > 2 * SAMPLE_RATE)
-        return [self.paths[index] for index in np.flatnonzero(quiet) if not self.texts[index]]
+        """Recordings in which nobody speaks, of a sample of those that have no transcript."""
+        unknown = np.flatnonzero(
+            [not text for text in self.texts] & (self.bank.lengths > _LEAST_NOISE)
+        )
+        sample = unknown[:: len(unknown) // _MOST_CHECKED + 1]
+
+        def is_noise(index: int) -> bool:
+            odds = network.phonemes_in(self.bank.part(index, 0, _CHECKED_SAMPLES))
+            return bool(np.mean(odds[:, 1:].max(axis=1) > 0.5) < _SPEECH_SHARE)
+
+        return [self.paths[index] for index in sample if is_noise(index)]
 
     @property
     def _key(self) -> list[str | bytes]:
@@ -117,26 +113,15 @@ class Corpus:
             for index in track(range(self.chunks), f"Preparing {self.folder.name}"):
                 file.write(frontend.features(FRONT_END, augment(rng, self.chunk(index))).data)
 
-    def _write_heard(self, folder: Path) -> None:
-        parts = []
-        for first in track(range(0, self.chunks, _CHUNKS_AT_ONCE), f"Hearing {self.folder.name}"):
-            count = min(_CHUNKS_AT_ONCE, self.chunks - first)
-            wanted = FRONT_END.samples(count * CHUNK_FRAMES + LAG_FRAMES + STRIDE)
-            samples = self.bank.read(first * CHUNK_SAMPLES, wanted)
-            features = frontend.features(FRONT_END, np.pad(samples, (0, wanted - len(samples))))
-            logits = _backbone_scanner()(features)[LAG_FRAMES // STRIDE :][: count * CHUNK_STEPS]
-            odds = network.phoneme_odds(logits)
-            parts.append(np.column_stack([odds.argmax(1), odds.max(1) * 255]).astype(np.uint8))
-        np.save(folder / "heard.npy", np.concatenate(parts))
-
-
-_backbone_scanner = functools.cache(lambda: network.scanner(network.load_backbone()))
-
 
 class Background:
-    """All folders. A chunk is named by a row (corpus, index); none may hold one of `texts`."""
+    """The folders, or else the default corpora, less whatever says one of `texts`.
+
+    A chunk is named by a row (corpus, index).
+    """
 
     def __init__(self, folders: Sequence[Path], texts: Sequence[str]) -> None:
+        folders = folders or [corpus.fetch() for corpus in DEFAULT_CORPORA]
         self.corpora = [Corpus(folder) for folder in dict.fromkeys(map(Path.resolve, folders))]
         rows, held_back = [], []
         for number, corpus in enumerate(self.corpora):

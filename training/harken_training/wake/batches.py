@@ -12,6 +12,8 @@ from harken_training.wake.scenes import Features
 NO_PHRASE = -1
 SLOWEST, FASTEST = 0.75, 1.25
 FRAMES_TO_ANSWER = 27
+_WARP_BANDS = 0.6
+_HIDDEN_FRAMES, _HIDDEN_BANDS = 5, 6
 
 Floats = NDArray[np.float32]
 
@@ -57,9 +59,6 @@ def batches(
     frames: int,
     source_end: int,
     rng: np.random.Generator,
-    *,
-    warp: float = 0.6,
-    masks: tuple[int, int] = (5, 6),
 ) -> Iterator[Batch]:
     """An endless supply. `source_end` is the frame at which the words end in what is drawn."""
     shares = np.cumsum([supply.share for supply in supplies])
@@ -72,12 +71,12 @@ def batches(
         times = np.exp(tempo + 0.15 * _curves(rng, size, frames, 12)).cumsum(axis=1)
         times += source_end + 0.5 - times[np.arange(size), ends, None]
         rows = times.astype(np.intp).clip(0, scenes.shape[1] - 1)
-        bands = np.arange(FRONT_END.bands) + warp * _curves(rng, size, FRONT_END.bands, 4)
+        bands = np.arange(FRONT_END.bands) + _WARP_BANDS * _curves(rng, size, FRONT_END.bands, 4)
         yield Batch(
             scenes[np.arange(size)[:, None], rows],
             bands.clip(0, FRONT_END.bands - 1).astype(np.float32),
-            _shown(rng, size, frames, masks[0]),
-            _shown(rng, size, FRONT_END.bands, masks[1]),
+            _shown(rng, size, frames, _HIDDEN_FRAMES),
+            _shown(rng, size, FRONT_END.bands, _HIDDEN_BANDS),
             np.array([supply.label for supply in chosen], np.int32),
             np.array([supply.weight for supply in chosen], np.float32),
             ends.astype(np.float32),

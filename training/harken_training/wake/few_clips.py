@@ -9,7 +9,7 @@ from pathlib import Path
 import keras
 import numpy as np
 
-from harken import audio, frontend
+from harken import audio
 from harken.audio import SAMPLE_RATE
 from harken.datasets import Clip, open_dataset
 from harken.errors import HarkenError
@@ -21,7 +21,6 @@ from harken.phonetics.inventory import INDEX, from_ipa
 from harken.pipeline.clips import pad
 from harken.progress import console
 from harken_training.keywords.training import Recipe
-from harken_training.phonemes.network import FRONT_END
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.voices import VoiceChoice
 from harken_training.wake import material, network
@@ -36,18 +35,13 @@ COUNTS = {
     "mbrola": Counts(20, 0, 50),
 }
 _STEPS = 4000
-_LEARNING_RATE = 0.002
-_FROZEN_BLOCKS = ("stem", "block1", "block2", "block3")
+_LEARNING_RATE = 0.004
 _CLIPS_CHECKED = 7
 _LEAST_LIKENESS = 0.3
 
 
 def on_backbone(outputs: int, word_frames: int) -> keras.Model:
-    """The backbone with a new head. Its first half stays as it is, for want of real speech."""
-    model = network.phrase_logits(network.build(outputs, word_frames + 25))
-    for layer in model.layers:
-        layer.trainable = layer.name.partition("_")[0] not in _FROZEN_BLOCKS
-    return model
+    return network.phrase_logits(network.build(outputs, word_frames + 25))
 
 
 def with_backbone(recipe: Recipe) -> Recipe:
@@ -114,7 +108,6 @@ def _spoken_labels(
 ) -> dict[str, Phrase]:
     """The labels that spell what their recordings say, unlike "cough" or "class1"."""
     Phrase.parse("1", language, say)  # A wrong option is an error; a wrong label is not.
-    scan = network.scanner(network.load_backbone())
     phrases = {}
     for label, clips in real.items():
         try:
@@ -123,9 +116,8 @@ def _spoken_labels(
             continue
         wanted = [INDEX[phoneme] for phoneme in from_ipa(phrase.ipa())]
         recordings = (pad(audio.read(clip.path)) for clip in clips[:_CLIPS_CHECKED])
-        heard = (scan(frontend.features(FRONT_END, samples)) for samples in recordings)
         likeness = [
-            network.phoneme_odds(each).max(axis=0)[wanted].mean() for each in heard if wanted
+            network.phonemes_in(one).max(axis=0)[wanted].mean() for one in recordings if wanted
         ]
         if likeness and np.median(likeness) >= _LEAST_LIKENESS:
             phrases[label] = phrase

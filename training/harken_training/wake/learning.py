@@ -9,7 +9,6 @@ from typing import NamedTuple
 import keras
 import numpy as np
 
-from harken.phonetics.inventory import from_ipa
 from harken_training import fitting
 from harken_training.blocks import window_and_stride
 from harken_training.phonemes.network import FRONT_END, STRIDE
@@ -29,7 +28,6 @@ from harken_training.wake.loss import WakeLoss
 from harken_training.wake.material import Clip, Synthetic
 from harken_training.wake.mining import Miner
 from harken_training.wake.scenes import ClipSource, Features, Pool, Stage, any_of
-from harken_training.wake.splicing import Splicer
 
 _POOL_SCENES = 6000
 
@@ -38,23 +36,20 @@ _POOL_SCENES = 6000
 class Schedule:
     """Shares are of the scenes in a batch."""
 
-    steps: int = 16_000
+    steps: int = 9000
     batch: int = 32
-    learning_rate: float = 0.002
+    learning_rate: float = 0.005
     weight_decay: float = 0.03
     phoneme_weight: float = 0.3
-    searches: int = 6
-    hard_moments: int = 2000
+    searches: int = 5
+    hard_moments: int = 2500
     showings: int = 6
-    phrase_share: float = 0.3
-    spliced: float = 0.0
+    phrase_share: float = 0.27
     sound_alike_share: float = 0.1
     sound_alike_weight: float = 0.5
-    decoy_share: float = 0.08
-    hard_share: float = 0.3
+    decoy_share: float = 0.06
+    hard_share: float = 0.35
     random_share: float = 0.22
-    warp: float = 0.6
-    masks: tuple[int, int] = (5, 6)
 
 
 @dataclass(frozen=True)
@@ -95,15 +90,7 @@ def learn(lessons: Lessons, schedule: Schedule, seed: int) -> Learnt:
     due, rng = set(search_at.astype(int).tolist()), seeded("mining", seed)
 
     def supply() -> Iterator[Batch]:
-        made = batches(
-            supplies,
-            schedule.batch,
-            frames,
-            before,
-            seeded("batches", seed),
-            warp=schedule.warp,
-            masks=schedule.masks,
-        )
+        made = batches(supplies, schedule.batch, frames, before, seeded("batches", seed))
         for step, batch in enumerate(made):
             # Batches are made ahead in another thread; this late, the search is sure to be over.
             if step - fitting.MOST_BATCHES_AHEAD - 1 in due:
@@ -152,10 +139,5 @@ def _supplies(lessons: Lessons, schedule: Schedule, stage: Stage, miner: Miner) 
             own_share = share * min(0.7, 0.08 * len(own) ** 0.5)
             add(any_of(own), own_share, label)
             share -= own_share
-        if phrase.english and schedule.spliced:
-            ways = {from_ipa(phrase.ipa(rng=seeded(draw))) for draw in range(20)}
-            if splicer := Splicer(lessons.background, sorted(ways)):
-                add(splicer, share * schedule.spliced, label)
-                share *= 1 - schedule.spliced
         add(any_of(synthetic.phrases[label]), share, label)
     return supplies

@@ -16,7 +16,7 @@ DUE_FRAMES = (-3, 22)
 _TOO_EARLY_FRAMES = -20
 _SPILL_STEPS = 8
 """A scene may begin with the answer to the one before."""
-_TAUGHT_PART = 2
+_TAUGHT_PART = 3
 _NEVER = -1e4
 
 

@@ -1,5 +1,6 @@
 """The phoneme model as a backbone, and the head that hears a whole phrase on top of it."""
 
+import functools
 from collections.abc import Callable
 
 import keras
@@ -8,6 +9,8 @@ import tensorflow as tf
 from numpy.typing import NDArray
 from scipy.special import softmax
 
+from harken import frontend
+from harken.audio import Samples
 from harken.model.folder import KERAS
 from harken.paths import models_dir
 from harken.phonetics.outputs import HALVES
@@ -18,9 +21,12 @@ from harken_training.quantise import real_values
 
 HEAD_WIDTH, HEAD_BLOCKS, HEAD_KERNEL = 48, 3, 5
 MAX_DILATION = 5
-_SCAN_STEPS = 2000
+# What these layers learnt from real speech, synthetic speech cannot improve.
+_FROZEN = ("stem", "block1", "block2")
 
 BACKBONE = models_dir() / "phonemes"
+
+Scanner = Callable[[NDArray[np.int8]], NDArray[np.float32]]
 
 
 def load_backbone() -> keras.Model:
@@ -30,6 +36,8 @@ def load_backbone() -> keras.Model:
 def build(outputs: int, frames: int) -> keras.Model:
     """Features to the phrases' logits and the embedding. It sees about `frames` frames."""
     backbone = load_backbone()
+    for layer in backbone.layers:
+        layer.trainable = layer.name.partition("_")[0] not in _FROZEN
     reach = HEAD_BLOCKS * (HEAD_KERNEL - 1) * STRIDE
     dilation = int(np.clip(np.ceil((frames - WINDOW) / reach), 1, MAX_DILATION))
     embedding = backbone.get_layer("embedding").output
@@ -46,19 +54,24 @@ def phrase_logits(network: keras.Model) -> keras.Model:
     return keras.Model(network.input, network.outputs[0])
 
 
-def phoneme_odds(logits: NDArray[np.float32]) -> NDArray[np.float32]:
-    """[steps, phonemes]: the probabilities in the backbone's output."""
-    halves = softmax(logits[:, HALVES], axis=1)
+def phonemes_in(samples: Samples) -> NDArray[np.float32]:
+    """[steps, phonemes]: their probabilities, as the backbone hears them."""
+    halves = softmax(_backbone_scanner()(frontend.features(FRONT_END, samples))[:, HALVES], axis=1)
     return halves[:, ::2] + halves[:, 1::2]
 
 
-def scanner(model: keras.Model) -> Callable[[NDArray[np.int8]], NDArray[np.float32]]:
-    """A function that runs `model` along features of any length.
+@functools.cache
+def _backbone_scanner() -> Scanner:
+    return scanner(load_backbone(), steps=200)
+
+
+def scanner(model: keras.Model, steps: int = 2000) -> Scanner:
+    """A function that runs `model` along features of any length, so many steps at a time.
 
     Row n of its result is the output once frame STRIDE * (n + 1) - 1 has come in.
     """
     context = blocks.window_and_stride(model)[0] - STRIDE
-    span = _SCAN_STEPS * STRIDE
+    span = steps * STRIDE
     twin = accelerated(model)
     run = tf.function(lambda x: twin(x, training=False)[0], jit_compile=True, autograph=False)
 

@@ -98,8 +98,7 @@ def _gather(recipe: Recipe) -> tuple[Lessons, list[list[Clip]]]:
                 "without a neural voice a wake word misses most real speakers; "
                 "add kokoro or piper to --engines"
             )
-    folders = recipe.background or [corpus.fetch() for corpus in DEFAULT_CORPORA]
-    background = Background(folders, [phrase.text for phrase in recipe.phrases])
+    background = Background(recipe.background, [phrase.text for phrase in recipe.phrases])
     synthetic = material.synthesize(recipe.phrases, recipe.voices, recipe.counts, recipe.seed)
     held_out = [clips[::_HELD_OUT_EVERY] for clips in synthetic.phrases]
     for clips in synthetic.phrases:

@@ -12,6 +12,7 @@ from harken_training.augment import Augmenter, Conditions, change_speed, loudnes
 from harken_training.bank import AudioBank
 from harken_training.noises import Wave
 from harken_training.phonemes.network import FRONT_END
+from harken_training.synthesis.speaking import trim
 from harken_training.wake.background import Background
 from harken_training.wake.material import Clip
 
@@ -24,7 +25,7 @@ CONDITIONS = Conditions(
     room=0.45, noise=0.97, snr_db=(2, 40), white_share=0.1, recorded_share=0.55, colour=0.7
 )
 _SPEED_PERCENT = (86, 118)
-_SPEECH_BEFORE, _SPEECH_AFTER = 0.15, 0.3
+_SPEECH_BEFORE, _SPEECH_AFTER = 0.15, 0.35
 _LATE_START = 0.2
 
 Features = NDArray[np.int8]
@@ -65,7 +66,7 @@ class Stage:
             before = start - rng.integers(50 * MS, 400 * MS)
             wave += place(self._talk(rng, SAMPLE_RATE, words), before - SAMPLE_RATE, length)
         if rng.random() < _SPEECH_AFTER:
-            after = end + rng.integers(30 * MS, 200 * MS)
+            after = end + rng.integers(-50 * MS, 150 * MS)
             wave += place(self._talk(rng, length - after, words), after, length)
         heard = self._augment(rng, wave)
         if rng.random() < _LATE_START:  # The microphone has only just come on.
@@ -73,7 +74,8 @@ class Stage:
         return frontend.features(FRONT_END, heard)
 
     def _talk(self, rng: np.random.Generator, count: int, words: Wave) -> Wave:
-        talk = self._background.speech(rng, count).astype(np.float32)
+        talk = self._background.speech(rng, count + SAMPLE_RATE).astype(np.float32)
+        talk = talk[trim(talk[:SAMPLE_RATE], 15).start :][:count]
         return talk * np.float32(rng.uniform(0.4, 1.2) * loudness(words) / max(loudness(talk), 100))
 
 

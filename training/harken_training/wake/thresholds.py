@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 
 _PEAK_STEPS = 33
 _TAIL_PEAKS = 30
-_MARGIN = 0.6
+_MARGIN = 0.8
 """The share of the allowed rate to aim for, as other speech will have more or fewer."""
 _LOWEST, _HIGHEST = 0.4, 252 / 255
 

@@ -1,0 +1,76 @@
+"""One short training, and what must hold of it."""
+
+import numpy as np
+import pytest
+
+from harken import HarkenError, audio, load
+from harken.export import esphome
+from harken_training.synthesis.phrase import Phrase
+from harken_training.synthesis.speaking import speak, utterances
+from harken_training.synthesis.voices import VoiceChoice
+from harken_training.wake.material import Counts
+from harken_training.wake.recipe import Recipe, train
+from tests.voices import engines
+
+PHRASE = Phrase.parse("hey marvin")
+VOICES = VoiceChoice(engines=["piper", "espeak"])
+COUNTS = {"piper": Counts(30, 20, 10), "espeak": Counts(30, 0, 30)}
+
+
+def heard(model, clip):
+    room = np.random.default_rng(0).integers(-30, 30, len(clip) + 48000, np.int16)
+    return [event.label for event in model.detect(room + np.pad(clip // 3, (32000, 16000)))]
+
+
+def test_a_typed_phrase_becomes_a_model_that_ignores_its_false_triggers(require, data, tmp_path):
+    voice = engines(require, "piper")[0]
+    triggers = speak(utterances(voice, Phrase.parse("hey martian"), 10))
+    (tmp_path / "triggers").mkdir()
+    for number, clip in enumerate(triggers):
+        audio.write_wav(tmp_path / "triggers" / f"{number}.wav", clip)
+    recipe = Recipe(
+        phrases=[PHRASE],
+        voices=VOICES,
+        background=[data("speech") / "train" / "251"],
+        false_triggers=[tmp_path / "triggers"],
+        false_accepts_per_hour=20,
+        counts=COUNTS,
+        steps=500,
+    )
+    train(recipe, tmp_path / "model")
+
+    model = load(tmp_path / "model")
+    unseen = speak(utterances(voice, PHRASE, 10, seed=9))
+    assert sum(heard(model, clip) == ["hey_marvin"] for clip in unseen) >= 8
+    assert sum(bool(heard(model, clip)) for clip in triggers) <= 1
+    assert model.info.quality["synthetic"]["hey_marvin"]["clips"] == 3
+    assert "own_recordings" not in model.info.quality
+    licences = {source.name: source.licence for source in model.info.sources}
+    assert licences["Piper voice en_US-john-medium"] == "public domain"
+    assert licences["251"] == "not stated"
+    esphome.export(model, tmp_path / "esphome")
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"voices": VoiceChoice(engines=["espeak"])}, "without a neural voice"),
+        ({"phrases": [PHRASE, Phrase.parse("marvin")]}, "would fire as well"),
+        ({"false_accepts_per_hour": 0}, "no threshold can promise"),
+        ({"recordings": "silent.wav"}, "silent.wav is silent"),
+        ({"recordings": "silent.wav", "phrases": [PHRASE, Phrase.parse("stop")]}, "unclear which"),
+    ],
+)
+def test_what_would_make_a_poor_model_stops_the_run(changes, cause, tmp_path):
+    audio.write_wav(tmp_path / "silent.wav", np.zeros(16000, np.int16))
+    if "recordings" in changes:
+        changes = {**changes, "recordings": [tmp_path / changes["recordings"]]}
+    with pytest.raises(HarkenError, match=cause):
+        train(Recipe(**{"phrases": [PHRASE], **changes}), tmp_path / "model")
+    assert not (tmp_path / "model").exists()
+
+
+def test_the_command_takes_data_or_a_phrase(cli, tmp_path):
+    for arguments in ((), (tmp_path, "--phrase", "hi"), (tmp_path, "--recordings", tmp_path)):
+        assert cli("train", *arguments, "-o", tmp_path / "out").exit_code == 2
+    assert "no words" in cli("train", "--phrase", "", "-o", tmp_path / "out").stderr

@@ -74,3 +74,11 @@ def test_filters_come_from_training_or_else_from_the_network(tmp_path):
     stored = filters_of(load(saved(tmp_path, tone_model(), {FILTERS: history.to_bytes()})))
     assert stored.steps == history.steps
     assert np.array_equal(stored.kernels, history.kernels)
+
+
+def test_phoneme_labels_give_a_report_of_both_networks(cli, tmp_path):
+    record(tmp_path / "a.wav", LOW).with_suffix(".phn").write_text("4800 8000 AA\n8000 9600 S\n")
+    result = cli("evaluate", "phonemes", tmp_path, "--report", tmp_path / "report.html")
+    assert "of 2 segments" in result.stdout
+    assert "phoneme error rate" in result.stdout
+    assert (tmp_path / "report.html").read_text("utf-8").count('alt="Confusion matrix"') == 2

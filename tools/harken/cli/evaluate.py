@@ -8,17 +8,17 @@ from harken.cli import options
 from harken.errors import HarkenError
 
 if TYPE_CHECKING:
-    from harken.evaluation.summary import Evaluation
+    from harken.evaluation.summary import Spoken
+    from harken.pipeline import Model
 
 
-def _saliency(evaluation: "Evaluation") -> list[tuple[str, str]] | str:
+def _saliency(model: "Model", spoken: "Spoken | None") -> list[tuple[str, str]] | str:
     """The plots, or the reason why there are none."""
     from harken.model.folder import KERAS, read_file
     from harken.report.page import explained
 
-    model, spoken = evaluation.model, evaluation.real.spoken or evaluation.synthetic.spoken
     if model.info.decoder:
-        return "There is no gradient through a phrase decoder. `harken playground` shows saliency."
+        return "There is no gradient through a phrase decoder. The playground shows saliency."
     if model.folder is None or not (model.folder / KERAS).exists():
         return f"Saliency needs the gradients of {KERAS}, which this model does not have."
     if spoken is None:
@@ -82,9 +82,10 @@ def command(
 ) -> None:
     """Measure accuracy, misses, false accepts and robustness.
 
-    DATA has a folder of recordings for each label.
+    DATA has a folder of recordings for each label or, for the phoneme model, .phn files.
     """
     from harken.audio import find_audio
+    from harken.evaluation import phonemes
     from harken.evaluation.figures import figures
     from harken.evaluation.selection import select
     from harken.evaluation.summary import evaluate
@@ -95,21 +96,25 @@ def command(
     loaded = load(model)
     if report_path:
         _check_report(report_path)
-    evaluation = evaluate(
-        loaded,
-        select(loaded.info, data, split),
-        background=find_audio(background),
-        noise=find_audio(noise),
-        threshold=threshold,
-        quick=quick,
-    )
-    with status("Trying other thresholds"):
-        measured = figures(evaluation)
+    if phonemes.applies(loaded, data):
+        spoken, measured = None, {"model": loaded.name, **phonemes.figures(loaded, Path(data))}
+    else:
+        evaluation = evaluate(
+            loaded,
+            select(loaded.info, data, split),
+            background=find_audio(background),
+            noise=find_audio(noise),
+            threshold=threshold,
+            quick=quick,
+        )
+        spoken = evaluation.real.spoken or evaluation.synthetic.spoken
+        with status("Trying other thresholds"):
+            measured = figures(evaluation)
     (options.print_json if as_json else print_figures)(measured)
     if report_path:
         with status("Drawing the report"):
             from harken.report.page import report
 
-            page = report(evaluation.model, measured, _saliency(evaluation))
+            page = report(loaded, measured, _saliency(loaded, spoken))
         report_path.write_text(page, "utf-8", "replace")
         console.print(f"Wrote {report_path}")

@@ -36,7 +36,8 @@ def _rate(per_hour: float) -> str:
 
 
 def headlines(figures: Figures) -> Iterator[Headline]:
-    details = {"accuracy": f"of {figures.get('clips', 0):,} clips"}
+    unit = "segments" if "segments" in figures else "clips"
+    details = {"accuracy": f"of {figures.get(unit, 0):,} {unit}"}
     if interval := figures.get("missed_interval"):
         details["missed"] = f"95 % interval {100 * interval[0]:.1f} to {100 * interval[1]:.1f}"
     for key, meaning in _SHARES.items():
@@ -51,8 +52,21 @@ def headlines(figures: Figures) -> Iterator[Headline]:
         yield Headline(f"{1000 * figures['median_delay']:.0f} ms", "median delay after the word")
 
 
+def parts(figures: Figures) -> Iterator[tuple[str, str, Figures]]:
+    """The key, title and figures of each group that was measured by itself."""
+    if "segments" in figures:
+        yield "streaming", "The streaming network", figures
+    elif "clips" in figures or "hours" in figures:
+        yield "real", "Real recordings", figures
+    for key, title in ("synthetic", "Synthetic recordings"), ("reference", "The reference network"):
+        if figures.get(key):
+            yield key, title, figures[key]
+
+
 def cautions(figures: Figures) -> Iterator[str]:
     """What the figures of a whole evaluation cannot be trusted to show."""
+    if "segments" in figures:
+        return
     if figures.get("trained_on"):
         yield "The model learnt from some of these recordings, so the figures flatter it."
     if "clips" not in figures:

@@ -5,7 +5,7 @@ from rich.table import Table
 from rich.text import Text
 
 from harken.evaluation.figures import Figures
-from harken.evaluation.headlines import cautions, headlines, percent, robustness_rows
+from harken.evaluation.headlines import cautions, headlines, parts, percent, robustness_rows
 
 _WIDEST_MATRIX = 24
 
@@ -41,9 +41,7 @@ def _print_part(out: Console, title: str, figures: Figures) -> None:
 def print_figures(figures: Figures) -> None:
     out = Console(markup=False, highlight=False, emoji=False, width=1000)
     split = f" (split: {figures['split']})" if "split" in figures else ""
-    if "clips" in figures or "hours" in figures:
-        _print_part(out, f"Real recordings{split}", figures)
-    if figures.get("synthetic"):
-        _print_part(out, f"Synthetic recordings{split}", figures["synthetic"])
+    for _, title, part in parts(figures):
+        _print_part(out, title + split, part)
     for caution in cautions(figures):
         out.print(caution)

@@ -87,6 +87,7 @@ def report(model: Model, figures: Figures, saliency: list[tuple[str, str]] | str
         saliency=saliency,
         filters=filters_of(model),
         plots=plots,
+        parts=headlines.parts(figures),
         percent=headlines.percent,
         duration=headlines.duration,
         headlines=headlines.headlines,

@@ -40,7 +40,7 @@ export class Inside {
       this.hearing.model.filters ?? { steps: [], pictures: [[]] },
       this,
     ];
-    parts.formation.hidden = !steps.length;
+    parts.formation.hidden = steps.length < 2;
     parts.snapshot.max = parts.snapshot.value = pictures.length - 1;
     const rows = pictures.map((row) =>
       row.map((src, at) => element("img", { src, alt: `Filter ${at + 1}` })),

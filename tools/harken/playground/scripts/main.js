@@ -170,7 +170,7 @@ function pointAt(event) {
   }
 }
 
-byId("scrolling").before(...lanes.map((lane) => lane.parts.root));
+byId("timeline").append(...lanes.map((lane) => lane.parts.root));
 document.querySelector("main").append(...insides.map((inside) => inside.parts.root));
 
 byId("listen").onclick = listen;

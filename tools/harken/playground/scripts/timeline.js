@@ -16,7 +16,7 @@ export function drawWave(canvas, samples, view) {
   const sheet = new Sheet(canvas, [2, 16]);
   const shown = samples.subarray(view.start * RATE, (view.start + view.seconds) * RATE);
   const peak = shown.reduce((most, value) => Math.max(most, Math.abs(value)), 1000);
-  const perPixel = Math.ceil((view.seconds * RATE) / sheet.width);
+  const perPixel = Math.ceil((view.seconds * RATE) / Math.max(sheet.width, 100));
   const every =
     [0.1, 0.2, 0.5, 1, 2].find((seconds) => (seconds / view.seconds) * sheet.width > 55) ?? 5;
   for (

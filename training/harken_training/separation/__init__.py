@@ -1,0 +1,1 @@
+"""Training the network that masks speech out of noise."""

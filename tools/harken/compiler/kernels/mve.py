@@ -1,6 +1,7 @@
 """Helium (Cortex-M55): the headers harken_kernel_mve_*.h give each kernel's order of constants."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import singledispatch
 
@@ -43,13 +44,21 @@ def _table(site: Site, parts: list[Array]) -> str:
 
 
 def _lines(
-    layer: layers.Sliding, site: Site, code: str, arguments: str, settings: dict[str, int]
+    parts: Sequence[layers.Sliding], site: Site, code: str, arguments: str, settings: dict[str, int]
 ) -> str:
-    width = layer.patches.shape[1]
-    line = {"width": width, "x_step": layer.patches.strides[1] if width > 1 else 0}
-    name = kernel(site, code, **line, **tap_settings(layer), **settings)
-    views = [layer.patches.axes([0, 1]), layer.output.axes([0, 1])]
-    return site.loops(views, lambda source, to: f"{name}({source}, {to}, {arguments});")
+    """`parts` lie side by side, and each line is finished before the next begins."""
+    names, views = [], []
+    for part in parts:
+        width = part.patches.shape[1]
+        line = {"width": width, "x_step": part.patches.strides[1] if width > 1 else 0}
+        names.append(kernel(site, code, **line, **tap_settings(part), **settings))
+        views += [part.patches.axes([0, 1]), part.output.axes([0, 1])]
+
+    def calls(*pointers: str) -> str:
+        ends = zip(names, pointers[::2], pointers[1::2], strict=True)
+        return "\n".join(f"{name}({source}, {to}, {arguments});" for name, source, to in ends)
+
+    return site.loops(views, calls)
 
 
 @choose.register
@@ -66,7 +75,7 @@ def _convolution(layer: layers.Convolution, site: Site) -> str | None:
         parts += [bias[four], *turns, multiplier[four], shift[four]]
     work = site.work(depth + _VECTOR) if depth > layer.patches.shape[-1] else "NULL"
     arguments = f"{_table(site, parts)}, {work}"
-    return _lines(layer, site, "HARKEN_MVE_CONVOLVE", arguments, settings | {"outputs": count})
+    return _lines([layer], site, "HARKEN_MVE_CONVOLVE", arguments, settings | {"outputs": count})
 
 
 def _pixels_together(layer: layers.Sliding) -> int:
@@ -100,7 +109,7 @@ def _joined_lines(
         for span in spans
         if span[-1]
     ]
-    return "\n".join(_lines(part, site, code, f"{table}, NULL", settings) for part in parts)
+    return _lines(parts, site, code, f"{table}, NULL", settings)
 
 
 def _sum_channels(

@@ -8,6 +8,7 @@
 #include "harken_kernel_copy.h"
 #include "harken_kernel_elementwise.h"
 #include "harken_kernel_sliding.h"
+#include "harken_kernel_tiles.h"
 
 /* Begins the function of one layer. It stays a function so that a profile can name it. */
 #define HARKEN_LAYER(name)                                                                         \

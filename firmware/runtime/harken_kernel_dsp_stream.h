@@ -86,7 +86,7 @@ HARKEN_INLINE void harken_dsp_sum_patch(const harken_window_t *window, const int
 /* A sum pool or, if `scale` is null, an average pool. At least four channels. */
 HARKEN_INLINE void harken_dsp_sum_pool(const harken_window_t *window, const int8_t *input,
                                        int8_t *output, const harken_scale_t *scale,
-                                       const int32_t *counts) {
+                                       const int32_t *divisors) {
     HARKEN_UNROLL(1)
     for (int32_t y = 0; y < window->height; ++y) {
         HARKEN_UNROLL(1)
@@ -102,8 +102,9 @@ HARKEN_INLINE void harken_dsp_sum_pool(const harken_window_t *window, const int8
                 harken_dsp_sum_patch(window, from, sums);
                 HARKEN_UNROLL(4)
                 for (int32_t i = 0; i < 4; ++i) {
-                    to[i] = scale ? harken_scaled(scale, sums[i])
-                                  : harken_average(sums[i], counts[y * window->width + x]);
+                    to[i] = scale
+                                ? harken_scaled(scale, sums[i])
+                                : harken_average(window, sums[i], divisors[y * window->width + x]);
                 }
             }
         }

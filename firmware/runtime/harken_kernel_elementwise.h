@@ -1,4 +1,5 @@
-/* Portable kernels over runs of elements. A step of 0 repeats one element, to broadcast it. */
+/* Portable kernels over runs of elements. A step of 0 repeats one element, to broadcast it.
+ * The output may be an input, except in a softmax. */
 #ifndef HARKEN_KERNEL_ELEMENTWISE_H
 #define HARKEN_KERNEL_ELEMENTWISE_H
 
@@ -20,8 +21,7 @@ HARKEN_INLINE int32_t harken_addend(const harken_addend_t *addend, int32_t value
 }
 
 HARKEN_INLINE void harken_add(const harken_add_t *add, const int8_t *a, int32_t a_step,
-                              const int8_t *b, int32_t b_step, int8_t *HARKEN_RESTRICT output,
-                              int32_t count) {
+                              const int8_t *b, int32_t b_step, int8_t *output, int32_t count) {
     for (int32_t i = 0; i < count; ++i) {
         int32_t first = harken_addend(&add->a, a[i * a_step]);
         int32_t second = harken_addend(&add->b, b[i * b_step]);
@@ -35,8 +35,8 @@ typedef struct {
 } harken_linear_t;
 
 HARKEN_INLINE void harken_linear_add(const harken_linear_t *linear, const int8_t *a, int32_t a_step,
-                                     const int8_t *b, int32_t b_step,
-                                     int8_t *HARKEN_RESTRICT output, int32_t count) {
+                                     const int8_t *b, int32_t b_step, int8_t *output,
+                                     int32_t count) {
     for (int32_t i = 0; i < count; ++i) {
         int32_t sum = linear->offset + a[i * a_step] * linear->a + b[i * b_step] * linear->b;
         output[i] = harken_saturate(sum >> linear->shift);
@@ -49,8 +49,8 @@ typedef struct {
 } harken_multiply_t;
 
 HARKEN_INLINE void harken_multiply(const harken_multiply_t *multiply, const int8_t *a,
-                                   int32_t a_step, const int8_t *b, int32_t b_step,
-                                   int8_t *HARKEN_RESTRICT output, int32_t count) {
+                                   int32_t a_step, const int8_t *b, int32_t b_step, int8_t *output,
+                                   int32_t count) {
     HARKEN_SCALAR_UNROLL(4)
     for (int32_t i = 0; i < count; ++i) {
         int32_t product = (a[i * a_step] - multiply->a_zero) * (b[i * b_step] - multiply->b_zero);
@@ -58,8 +58,8 @@ HARKEN_INLINE void harken_multiply(const harken_multiply_t *multiply, const int8
     }
 }
 
-HARKEN_INLINE void harken_look_up(const int8_t *table, const int8_t *input,
-                                  int8_t *HARKEN_RESTRICT output, int32_t count) {
+HARKEN_INLINE void harken_look_up(const int8_t *table, const int8_t *input, int8_t *output,
+                                  int32_t count) {
     HARKEN_SCALAR_UNROLL(4)
     for (int32_t i = 0; i < count; ++i) {
         output[i] = table[(uint8_t)input[i]];
@@ -67,8 +67,7 @@ HARKEN_INLINE void harken_look_up(const int8_t *table, const int8_t *input,
 }
 
 /* Between int8 and uint8 of the same scale. */
-HARKEN_INLINE void harken_flip_sign(const int8_t *input, int8_t *HARKEN_RESTRICT output,
-                                    int32_t count) {
+HARKEN_INLINE void harken_flip_sign(const int8_t *input, int8_t *output, int32_t count) {
     for (int32_t i = 0; i < count; ++i) {
         output[i] = (int8_t)(input[i] ^ -128);
     }

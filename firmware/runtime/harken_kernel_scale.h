@@ -17,6 +17,13 @@
 #define HARKEN_IN_ORDER(sum) __asm__ volatile("" : "+r"(sum))
 #endif
 
+/* Thirty registers and a multiplication that gives the high word call for other portable C. */
+#if defined(__riscv) && !defined(__riscv_32e)
+#define HARKEN_RISC_V 1
+#else
+#define HARKEN_RISC_V 0
+#endif
+
 /* (sum + bias) * multiplier / 2^31 / 2^shift + zero_point. */
 typedef struct {
     int32_t bias, multiplier, shift, zero_point;

@@ -214,7 +214,7 @@ class Maker:
         return joined
 
 
-UNARY = ("RELU", "RELU6", "LEAKY_RELU", "LOGISTIC", "TANH", "QUANTIZE", "SOFTMAX")
+UNARY = ("RELU", "RELU6", "LEAKY_RELU", "HARD_SWISH", "LOGISTIC", "TANH", "QUANTIZE", "SOFTMAX")
 CHANNELS = (1, 2, 3, 4, 5, 7, 8, 12, 13, 16, 18, 24, 32, 35)
 
 

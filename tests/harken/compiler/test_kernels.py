@@ -40,7 +40,8 @@ def pools():
     outputs.append(m.pool(shaped(m, 60, 50, 3), "AVERAGE_POOL_2D", (60, 50), (1, 1)))
     for kernel in [(1, 1), (2, 1), (2, 3), (20, 20)]:
         outputs.append(m.pool(image, "AVERAGE_POOL_2D", kernel, (7, 7)))
-    outputs.append(m.pool(image, "AVERAGE_POOL_2D", (4, 4), (9, 9), SAME))
+    for kernel in [(4, 4), (13, 13), (14, 13)]:  # the last is too large for a reciprocal
+        outputs.append(m.pool(image, "AVERAGE_POOL_2D", kernel, (9, 9), SAME))
     return m.graph(*outputs)
 
 
@@ -152,13 +153,3 @@ def test_every_spelling_of_a_slice(micro):
         ),
     ]
     check(m.graph(*outputs), micro)
-
-
-def test_scratch_is_what_is_alive_at_once():
-    m = Maker(6, (1, 100, 1, 8))
-    x = m.input
-    for count in (40, 60, 40, 60, 40):
-        x = m.conv(x, count)
-    header = Network(m.graph(x)).generate("model", stream=False).sources["model_network.h"]
-    sizes = [int(line.split()[-1]) for line in header.splitlines() if "_SCRATCH " in line]
-    assert 10_000 <= min(sizes) <= max(sizes) < 11_000

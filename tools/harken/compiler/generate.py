@@ -10,6 +10,7 @@ from harken.compiler.kernels import CORES, Core
 from harken.compiler.kernels.site import Site, c_table
 from harken.compiler.layers import Convolution, Depthwise, Layer, Prime
 from harken.compiler.memory import SLACK, Plan
+from harken.compiler.placement import word_aligned
 from harken.compiler.views import Buffer, Region, View
 from harken.csource import Sources, render
 
@@ -101,11 +102,11 @@ class _Writer:
         return statements
 
 
-def _scratch_bytes(variants: list[list[_Variant]]) -> list[tuple[Core, int]]:
+def _scratch_bytes(variants: list[list[_Variant]], least: int) -> list[tuple[Core, int]]:
     """What each core needs. Where it declines a layer, any later core may be the one to take it."""
     needs = []
     for position, core in enumerate(CORES):
-        ends = [0]
+        ends = [least]
         for options in variants:
             own = [each for each in options if each.core is core]
             later = [each for each in options if CORES.index(each.core) > position]
@@ -127,6 +128,7 @@ def generate(plan: Plan, name: str, origin: str, frames: tuple[int, int]) -> Gen
     ]
     last = len(steps) - len(schedule.last_layers)
     sizes = [view.size for view in schedule.outputs]
+    self_contained = schedule.input.buffer.region is Region.SCRATCH
     values = {
         "name": name,
         "NAME": name.upper(),
@@ -136,7 +138,10 @@ def generate(plan: Plan, name: str, origin: str, frames: tuple[int, int]) -> Gen
         "bands": schedule.input.size // frames[0],
         "output_bytes": sum(sizes),
         "state_words": plan.state_bytes // 4,
-        "scratch": _scratch_bytes(variants),
+        "self_contained": self_contained,
+        "scratch": _scratch_bytes(
+            variants, word_aligned(schedule.input.buffer.size) * self_contained
+        ),
         "cores": CORES,
         "silence": SILENCE,
         "first_values": writer.first_values(),

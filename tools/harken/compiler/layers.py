@@ -1,7 +1,7 @@
 """The few kinds of work that kernels do. Every operator is lowered to these.
 
 No layer pads, and none clamps except to int8: lowering spells both out as layers of their own.
-An output is contiguous unless its class says otherwise, and overlaps no input.
+An output is contiguous unless its class says otherwise. It may overlap an input: see overlap.py.
 """
 
 from dataclasses import dataclass, field, fields

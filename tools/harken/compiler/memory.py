@@ -1,18 +1,15 @@
 """The static memory plan: which copies can go, and where every buffer lies."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 
 from harken.compiler.layers import Copy, Layer
 from harken.compiler.lowering import Schedule
+from harken.compiler.overlap import clashes
+from harken.compiler.placement import Clashes, place, word_aligned
 from harken.compiler.views import Buffer, Region, View
 
 SLACK = 16
 """A kernel may read, but not use or write, this many bytes past the end of any input."""
-
-
-def word_aligned(size: int) -> int:
-    return -(-size // 4) * 4
 
 
 @dataclass
@@ -32,7 +29,8 @@ def _can_be_made_in_place(copy: Copy, schedule: Schedule, settled: set[Buffer]) 
     if target.buffer in settled or source.buffer is target.buffer:
         return False
     if source.buffer is schedule.input.buffer:
-        return target.buffer.region is Region.STATE and schedule.input.size == source.buffer.size
+        whole = schedule.input.size == source.buffer.size
+        return whole and target.buffer.region is source.buffer.region
     return source.buffer.region is Region.SCRATCH
 
 
@@ -71,40 +69,24 @@ def _drop_copies(schedule: Schedule) -> Schedule:
     )
 
 
-def _addresses(lives: dict[Buffer, range], order: list[Buffer], limit: int) -> dict[Buffer, int]:
-    """Each buffer in turn at an end of `limit` bytes if one is free, else as low as it fits."""
-    addresses: dict[Buffer, int] = {}
-    for buffer in order:
-        life, size = lives[buffer], word_aligned(buffer.size)
-        taken = sorted(
-            (address, address + word_aligned(other.size))
-            for other, address in addresses.items()
-            if lives[other].start < life.stop and life.start < lives[other].stop
-        )
-        lowest = 0
-        for start, end in taken:
-            if start < lowest + size:
-                lowest = max(lowest, end)
-        top_is_free = lowest > 0 and all(end <= limit - size for _, end in taken)
-        addresses[buffer] = limit - size if top_is_free else lowest
-    return addresses
-
-
-def _place_scratch(lives: dict[Buffer, range]) -> None:
-    """The better of two rules: largest first, or in order of birth at opposite ends, which is
-    ideal for a chain."""
-    alive: Counter[int] = Counter()
-    for buffer, life in lives.items():
-        alive.update(dict.fromkeys(life, word_aligned(buffer.size)))
-    plans = (
-        _addresses(lives, sorted(lives, key=lambda each: -each.size), 0),
-        _addresses(lives, list(lives), max(alive.values(), default=0)),
-    )
-    best = min(
-        plans, key=lambda plan: max((at + each.size for each, at in plan.items()), default=0)
-    )
-    for buffer, address in best.items():
-        buffer.address = address
+def _clashes(lives: dict[Buffer, range], layers: list[Layer]) -> Clashes:
+    """Buffers that are alive together stay apart, unless one layer turns the one into the other."""
+    result: Clashes = {buffer: [] for buffer in sorted(lives, key=lambda each: lives[each].start)}
+    alive: list[Buffer] = []
+    for new in result:
+        birth = lives[new].start
+        alive = [old for old in alive if birth in lives[old]]
+        for old in alive:
+            barred = [range(1 - new.size, old.size)]
+            if lives[old][-1] == birth < len(layers) and layers[birth].output.buffer is new:
+                views = layers[birth].views.values()
+                sources = [view for view in views if view.buffer is old]
+                barred = [each for view in sources for each in clashes(layers[birth], view)]
+            for each in barred:
+                result[new].append((old, each))
+                result[old].append((new, range(1 - each.stop, 1 - each.start)))
+        alive.append(new)
+    return result
 
 
 def plan_memory(schedule: Schedule) -> Plan:
@@ -120,7 +102,7 @@ def plan_memory(schedule: Schedule) -> Plan:
     for buffer in state:
         buffer.address, state_bytes = state_bytes, word_aligned(state_bytes + buffer.size)
     scratch = {each: life for each, life in lives.items() if each.region is Region.SCRATCH}
-    _place_scratch(scratch)
+    place(_clashes(scratch, layers))
     ends = [0] * len(layers)
     for buffer, life in scratch.items():
         for time in life[: len(layers) - life.start]:

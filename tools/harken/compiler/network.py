@@ -11,9 +11,11 @@ from harken.compiler.graph import Array, Graph, Operator, Tensor, blaming, check
 from harken.compiler.history import unfold_histories
 from harken.compiler.lowering import lower
 from harken.compiler.memory import plan_memory
+from harken.compiler.pool_first import pool_first
 from harken.compiler.reader import read_graph
 from harken.compiler.simplify import simplify
 from harken.compiler.streaming import frame_count, step_graph
+from harken.compiler.views import Region
 from harken.csource import Sources, render
 from harken.errors import HarkenError
 from harken.parallel import ordered_map
@@ -35,7 +37,12 @@ class Network:
                 "convert a model with one of each, which keeps any state in resource variables"
             )
         self.graph = simplify(graph)
-        self._schedule = lower(self.graph)
+        # With nothing to remember, the input's memory is free once it has been read.
+        region = Region.STATE if self.stateful else Region.SCRATCH
+        self._schedule = lower(self.graph, region)
+        self._reordered = pool_first(self.graph)
+        if self._reordered is not self.graph:
+            self._schedule = lower(self._reordered, region)
         with blaming(graph, Operator("the input or output", [], [])):
             ends = (*graph.inputs, *graph.outputs)
             check(all(end.scales and end.dtype in ("int8", "uint8") for end in ends), "not int8")
@@ -83,7 +90,7 @@ class Network:
         window = frame_count(self.graph, bands)
         schedule, step = self._schedule, window
         if stream and not self.stateful:
-            graph = step_graph(self.graph, window, hop)
+            graph = step_graph(self._reordered, window, hop)
             schedule, step = lower(graph), graph.inputs[0].shape[1]
         return generate(plan_memory(schedule), name, Path(self.graph.name).name, (step, window))
 

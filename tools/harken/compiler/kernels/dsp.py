@@ -82,7 +82,7 @@ def _by_tiles(layer: layers.Convolution, site: Site) -> str:
 
 def _in_pieces(layer: layers.Convolution, site: Site) -> str:
     piece, packed = packing.in_pieces(layer.weights)
-    filters = plain.filters(packed.view(np.int8), layer.scaling, site)
+    filters = plain.filters(layer, packed.view(np.int8), site)
     sums = site.work(16 * math.ceil(len(layer.weights) / 4))
     memory = sums, plain.gathered(layer, site), piece, site.work(2 * piece)
     return plain.sliding("harken_dsp_convolve_deep", layer, site, filters, *memory)
@@ -104,7 +104,7 @@ def _convolution(layer: layers.Convolution, site: Site) -> str | None:
     if in_one_piece and can_tile and (tiled < 0.92 * singly or count < 4):
         return _by_tiles(layer, site)
     if count < 4:
-        filters = plain.filters(packing.interleaved(layer.weights), layer.scaling, site)
+        filters = plain.filters(layer, packing.interleaved(layer.weights), site)
         return plain.sliding(
             "harken_dsp_convolve_few", layer, site, filters, plain.gathered(layer, site)
         )
@@ -141,7 +141,7 @@ def _max_pool(layer: layers.MaxPool, site: Site) -> str | None:
 def _average_pool(layer: layers.AveragePool, site: Site) -> str | None:
     if layer.output.shape[-1] < 4:
         return None
-    return plain.sliding("harken_dsp_sum_pool", layer, site, "NULL", plain.counts(layer, site))
+    return plain.sliding("harken_dsp_sum_pool", layer, site, "NULL", plain.divisors(layer, site))
 
 
 @choose.register

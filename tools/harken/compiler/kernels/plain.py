@@ -6,7 +6,11 @@ import numpy as np
 
 from harken.compiler import layers
 from harken.compiler.graph import Array
+from harken.compiler.kernels.assembly import sums_fit
 from harken.compiler.kernels.site import Site
+
+_RECIPROCAL_TAPS = 181
+"""As in harken_kernel_sliding.h."""
 
 
 @singledispatch
@@ -20,8 +24,14 @@ def sliding(function: str, layer: layers.Sliding, site: Site, *more: object) -> 
     return f"{function}({', '.join(map(str, (*ends, *more)))});"
 
 
-def filters(weights: Array, scaling: layers.Scaling, site: Site) -> str:
+def _has_headroom(layer: layers.Convolution | layers.Depthwise) -> bool:
+    scaling, taps = layer.scaling, layer.weights.size // layer.output.shape[-1]
+    return 0 < scaling.shift.min() <= scaling.shift.max() < 30 and sums_fit(scaling, 128 * taps, 29)
+
+
+def filters(layer: layers.Convolution | layers.Depthwise, weights: Array, site: Site) -> str:
     """The address of a harken_filters_t."""
+    scaling = layer.scaling
     return site.struct(
         "harken_filters_t",
         "filters",
@@ -31,6 +41,7 @@ def filters(weights: Array, scaling: layers.Scaling, site: Site) -> str:
         shift=site.table("shift", scaling.shift),
         zero_point=scaling.zero_point,
         shifts_right=int(scaling.shift.min() > 0),
+        has_headroom=int(_has_headroom(layer)),
     )
 
 
@@ -40,8 +51,10 @@ def gathered(layer: layers.Convolution, site: Site) -> str:
     return site.work(depth) if depth > layer.patches.shape[-1] else "NULL"
 
 
-def counts(layer: layers.AveragePool, site: Site) -> str:
-    return site.table("counts", layer.counts.astype(np.int32))
+def divisors(layer: layers.AveragePool, site: Site) -> str:
+    few = layer.patches.shape[2] * layer.patches.shape[3] <= _RECIPROCAL_TAPS
+    values = (1 << 23) // layer.counts + 1 if few else layer.counts
+    return site.table("divisors", values.astype(np.int32))
 
 
 def _sums(layer: layers.Sliding, site: Site) -> str:
@@ -50,10 +63,11 @@ def _sums(layer: layers.Sliding, site: Site) -> str:
 
 @choose.register
 def _convolution(layer: layers.Convolution, site: Site) -> str:
-    constants = filters(layer.weights, layer.scaling, site)
-    return sliding(
-        "harken_convolve", layer, site, constants, _sums(layer, site), gathered(layer, site)
-    )
+    constants = filters(layer, layer.weights, site)
+    pixels = layer.output.size // layer.output.shape[-1]
+    tiled = _has_headroom(layer) and -pixels % 3 < pixels / 4
+    function = "harken_convolve_tiles" if tiled else "harken_convolve"
+    return sliding(function, layer, site, constants, _sums(layer, site), gathered(layer, site))
 
 
 @choose.register
@@ -62,7 +76,7 @@ def _depthwise(layer: layers.Depthwise, site: Site) -> str:
         "harken_depthwise",
         layer,
         site,
-        filters(layer.weights, layer.scaling, site),
+        filters(layer, layer.weights, site),
         _sums(layer, site),
     )
 
@@ -74,7 +88,7 @@ def _max_pool(layer: layers.MaxPool, site: Site) -> str:
 
 @choose.register
 def _average_pool(layer: layers.AveragePool, site: Site) -> str:
-    return sliding("harken_average_pool", layer, site, counts(layer, site), _sums(layer, site))
+    return sliding("harken_average_pool", layer, site, divisors(layer, site), _sums(layer, site))
 
 
 @choose.register

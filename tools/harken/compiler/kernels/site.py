@@ -11,6 +11,8 @@ from harken.compiler.layers import Layer, Scaling, Sliding
 from harken.compiler.views import Buffer, Region, View
 from harken.csource import c_array
 
+_LONG_RUN = 8
+
 
 def c_table(name: str, values: Array) -> str:
     """A constant array of the values' type, aligned to a word."""
@@ -109,8 +111,10 @@ class Site:
             for view in views
         ]
         text = statement(*pointers)
+        # Left alone, a compiler spends kilobytes on unrolling rows that gain nothing from it.
+        hint = "HARKEN_UNROLL(1)\n" if views[0].shape[-1] >= _LONG_RUN else ""
         for axis, size in reversed(outer):
-            text = f"for (int32_t i{axis} = 0; i{axis} < {size}; ++i{axis}) {{\n" + (
+            text = f"{hint}for (int32_t i{axis} = 0; i{axis} < {size}; ++i{axis}) {{\n" + (
                 textwrap.indent(text, "    ") + "\n}"
             )
         return text

@@ -45,6 +45,7 @@ _CURES = {
     "SHAPE": "convert with a fixed batch size of 1",
     **dict.fromkeys(("WHILE", "UNIDIRECTIONAL_SEQUENCE_LSTM", "LSTM", "SVDF"), _NO_RECURRENCE),
     "DEQUANTIZE": _QUANTISE,
+    "PRELU": "use ReLU or LeakyReLU in its place",
 }
 _ANY_CURE = "build the layer from convolution, dense, pooling, add, multiply and ReLU layers"
 
@@ -80,14 +81,14 @@ def _check_types(op: Operator) -> None:
         check(all(0 <= scale < math.inf for scale in tensor.scales), "a scale is out of range")
 
 
-def lower(graph: Graph) -> Schedule:
+def lower(graph: Graph, input_region: Region = Region.STATE) -> Schedule:
     for op in graph.operators:
         with blaming(graph, op):
             _check_types(op)
     graph = fold_variables(graph)
     builder, (source,) = Builder(graph), graph.inputs
     with blaming(graph, Operator("the input", [], [])):
-        frames = builder.new(source.shape, Region.STATE)
+        frames = builder.new(source.shape, input_region)
         builder.define(source, frames)
     for op in graph.operators:
         with blaming(graph, op):

@@ -97,15 +97,26 @@ class Builder:
             return source
         output = self.new([before + size + after for size, (before, after) in axes])
         inside = output.cut([range(before, before + size) for size, (before, _) in axes])
-        if inside.contiguous:
-            end = inside.offset + inside.size
-            borders = [(0, inside.offset), (end, output.size - end)]
-        else:
-            borders = [(0, output.size)]
-        for offset, size in borders:
+        (runs,) = merged(inside)
+        if len(runs.shape) > 2 or runs.strides[-1] != 1:
+            self.add(Fill(View.of(output.buffer, [output.size]), value))
+            self.copy(inside, source)
+            return output
+        # Last rows first, and the padding after them, so that the source can grow where it lies.
+        views = merged(inside, source)
+        order = [range(size)[::-1] for size in views[0].shape[:-1]] + [range(views[0].shape[-1])]
+        self.copy(*(view.cut(order) for view in views))
+        (count, length), step = (1, *runs.shape)[-2:], runs.strides[0]
+        if count > 1:
+            shape = (count - 1, step - length)
+            gap = self.new(shape[1:], Region.CONSTANT)
+            gap.buffer.contents = np.full(gap.size, value, np.int8)
+            gaps = View(output.buffer, runs.offset + length, shape, runs.strides)
+            self.copy(gaps, gap.broadcast(shape))
+        end = runs.offset + (count - 1) * step + length
+        for offset, size in [(0, runs.offset), (end, output.size - end)]:
             if size:
                 self.add(Fill(View.of(output.buffer, [size], offset), value))
-        self.copy(inside, source)
         return output
 
     def patches(self, op: Operator, source: View, padding_value: int) -> View:

@@ -71,7 +71,30 @@ def _sigmoid(op: Operator) -> Array:
     return np.select([values <= -radius, values >= radius], [-128, 127], inside)
 
 
+def _hard_swish(op: Operator) -> Array:
+    """x times a ramp from 0 at -3 to 1 at 3, in TFLite Micro's 16-bit steps."""
+    values, scale = _centred(op.inputs[0]) << 7, op.inputs[0].scale / 128
+
+    def scaled(x: Array, multiplier: int) -> Array:
+        return (x * min((multiplier + (1 << 15)) >> 16, 32767) + (1 << 14)) >> 15
+
+    def doubled(x: Array, times: int) -> Array:
+        return (x << min(times, 16)).clip(-32768, 32767)
+
+    multiplier, shift = fixed.split_scale(fixed.single(scale / (3 / 32768)))
+    if shift < 0:
+        ramp = doubled(scaled(doubled(values, -shift - 1), multiplier), 1)
+    else:
+        ramp = fixed.shift_right(scaled(values, multiplier), shift)
+    multiplier, shift = fixed.split_scale(fixed.single(scale / op.output.scale))
+    check(shift >= 0, "a scale is too large")
+    product = ((ramp + 32768) >> 1) * scaled(values, multiplier)
+    truncated: Array = np.sign(product) * (np.abs(product) >> 15)
+    return fixed.shift_right(truncated, shift) + op.output.zero_point
+
+
 UNARY: dict[str, Callable[[Operator], Array]] = {
+    "HARD_SWISH": _hard_swish,
     "LEAKY_RELU": _leaky_relu,
     "LOGISTIC": _sigmoid,
     "QUANTIZE": _quantize,

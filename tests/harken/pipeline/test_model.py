@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harken import HarkenError
-from harken.frontend.settings import MICRO
+from harken.frontend.settings import MICRO, micro
 from harken.pipeline import Listener
 from harken.toolchain import Program
 from tests.tones import HIGH, LOW, labels_of, scene, tone, tone_model
@@ -76,7 +76,20 @@ def test_commands_fire_only_in_the_seconds_after_the_wake_word():
 
 def test_models_on_different_features_cannot_be_chained():
     with pytest.raises(HarkenError, match="cannot share a front end"):
-        replace(MODEL, then=tone_model(front_end=MICRO))
+        replace(MODEL, then=tone_model(front_end=micro(20)))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_log_mel_and_pcan_models_share_one_front_end(order):
+    first, then = [tone_model(["plain"], [LOW]), tone_model(["pcan"], [LOW], MICRO)][::order]
+    samples = scene(3, (1, LOW), hiss=100)
+    samples[24000:] += (tone(LOW, 1.5) * np.linspace(0, 0.5, 24000) ** 2).astype(np.int16)
+    both = replace(first, then=then)
+    scores, alone = both.scores(samples), then.scores(samples)
+    assert scores[:, 0].tolist() == first.scores(samples)[:, 0].tolist()
+    assert scores[-70:, 1].tolist() == alone[-70:, 0].tolist()
+    assert len(set(alone[-70:, 0])) > 5
+    assert both.scores(samples, on="cortex-m4").tolist() == scores.tolist()
 
 
 def test_the_gate_keeps_the_events_and_their_times():

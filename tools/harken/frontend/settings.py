@@ -68,6 +68,13 @@ class FrontEndSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown
     def zero_point(self) -> int:
         return -128 if self.pcan else 0
 
+    def shares_with(self, other: "FrontEndSettings") -> bool:
+        """Whether one front end can give both: the same bands, and memory for one at most."""
+        if self.tracks_levels and other.tracks_levels:
+            return self == other
+        spectrum = ("window", "step", "bands", "low_hz", "high_hz")
+        return all(getattr(self, field) == getattr(other, field) for field in spectrum)
+
     def frames(self, samples: int) -> int:
         """How many frames that many samples give. Frame k starts at sample `k * step`."""
         return max(0, (samples - self.window) // self.step + 1)

@@ -26,6 +26,7 @@ class _Stage(NamedTuple):
     outputs: int
     signed: bool
     decodes: bool
+    plain: bool
     detector: list[int]
 
 
@@ -72,8 +73,9 @@ def _check_outputs(model: "Model", network: "GeneratedNetwork") -> None:
 
 def generate(model: "Model", parts: Sequence["Model"], name: str) -> Generated:
     """`parts` are the model itself and, if it has one, the model that listens after it."""
-    front_end = model.info.front_end
-    sources = frontend.generate(front_end, name)
+    wanted = dict.fromkeys(part.info.front_end for part in parts)
+    front_end, *plain = sorted(wanted, key=lambda settings: not settings.tracks_levels)
+    sources = frontend.generate(front_end, name, plain=plain[0] if plain else None)
     loads_phrases = bool(model.info.decoder) and len(parts) == 1
     stages, steps, first_label = [], [], 0
     for part, field, prefix in zip(parts, ("first", "then"), (name, f"{name}_then"), strict=False):
@@ -94,6 +96,7 @@ def generate(model: "Model", parts: Sequence["Model"], name: str) -> Generated:
                 network.outputs,
                 signed=part.network.output.dtype == "int8",
                 decodes=bool(part.info.decoder),
+                plain=part.info.front_end != front_end,
                 detector=part.info.detector.config(label_count, steps[-1]),
             )
         )

@@ -60,7 +60,7 @@ class Model:
     _programs: dict[tuple[str, str], Program] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        if self.then and self.then.info.front_end != self.info.front_end:
+        if self.then and not self.then.info.front_end.shares_with(self.info.front_end):
             raise HarkenError(
                 f"{self.origin} and {self.then.origin} cannot share a front end, because they were "
                 "trained on different features; train one again with the other's"

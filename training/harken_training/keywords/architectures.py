@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import keras
 
-from harken.frontend import MICRO, FrontEndSettings
+from harken.frontend import LOG_MEL, FrontEndSettings
 from harken_training.augment import Conditions
 from harken_training.keywords import networks
 from harken_training.keywords.batches import Variation
@@ -24,16 +24,24 @@ class Architecture:
 
 
 ARCHITECTURES = {
-    # Its features are those of the wake words, so that the two can share a front end.
+    # PCAN flattens formants and swallows the ends of words: plain log-mel makes fewer mistakes.
     "streaming": Architecture(
-        front_end=MICRO,
+        front_end=LOG_MEL,
         network=networks.streaming,
         conditions=Conditions(
-            room=0.2, noise=0.85, snr_db=(2, 40), white_share=0.3, recorded_share=0.4, colour=0.3
+            room=0.25,
+            noise=0.85,
+            snr_db=(2, 50),
+            white_share=0.3,
+            recorded_share=0.4,
+            colour=0.3,
+            level_db=(-48, -4),
+            overload=0.08,
+            overload_db=(-4, 10),
         ),
         variation=Variation(),
         firing=Firing(),
-        most_steps=18_000,
+        most_steps=16_000,
     ),
     # So few weights have none to spare for hard conditions.
     "small-cnn": Architecture(

@@ -58,16 +58,21 @@ def vary_spectrum(rng: np.random.Generator, levels: Floats, variation: Variation
         far = rng.random(scenes) < 0.3
         shifts = np.where(far, rng.uniform(-3.3, 3.8, scenes), rng.normal(0, 0.5, scenes))
         sources = sources * rng.normal(1, 0.02, (scenes, 1)) - shifts[:, None]
-        # Bands that a shift empties are silent as often as they are copies of the edge.
+        # Bands that a shift empties copy the edge as often as they take the frame's lowest level.
         sources[::2] = sources[::2].clip(centred[0], centred[-1])
     ripples = np.cos(np.arange(4)[:, None] * np.linspace(0, np.pi, bands))
     gains = 1 + rng.normal(0, 0.04, (scenes, 4)) @ ripples
-    if variation.masks:
-        gains *= ~_runs(rng, scenes, bands, BAND_MASK)
     distances = centred.astype(np.float32)[:, None] - sources.astype(np.float32)[:, None]
-    varied = levels @ (np.maximum(1 - np.abs(distances), 0) * gains.astype(np.float32)[:, None])
+    shares = np.maximum(1 - np.abs(distances), 0)
+    varied = levels @ (shares * gains.astype(np.float32)[:, None])
+    varied += levels.min(axis=2, keepdims=True) * (1 - shares.sum(axis=1, keepdims=True))
     if variation.masks:
-        varied[_runs(rng, scenes, frames, TIME_MASK)] = 0
+        # A scene ends after its word, so what is hidden sinks into the background.
+        background = varied[:, -8:].mean(axis=1)
+        rows, hidden = np.nonzero(_runs(rng, scenes, bands, BAND_MASK))
+        varied[rows, :, hidden] = background[rows, hidden, None]
+        rows, hidden = np.nonzero(_runs(rng, scenes, frames, TIME_MASK))
+        varied[rows, hidden] = background[rows]
     return varied
 
 

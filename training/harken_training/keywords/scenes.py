@@ -137,7 +137,12 @@ class Scenes:
         wave = self.material.bank.part(one.recording, first, one.stop + after).astype(np.float32)
         percent = int(rng.integers(*self._speeds))
         start, stop = ((edge - first) * 100 // percent for edge in (one.start, one.stop))
-        return change_speed(wave - wave.mean(), percent), int(start), int(stop)
+        wave = change_speed(wave - wave.mean(), percent)
+        if rng.random() < 0.15:
+            # A soft onset, as some speakers and every noise gate have.
+            onset = wave[start:][: rng.integers(20 * MS, 70 * MS)]
+            onset *= np.linspace(0.1, 1, len(onset), dtype=np.float32)
+        return wave, int(start), int(stop)
 
     def _speech(self, rng: np.random.Generator, count: int) -> Wave:
         """Background speech or, for want of any, scraps of the clips run together."""
@@ -149,13 +154,15 @@ class Scenes:
         position = 0
         while position < count:
             one = self._everything[rng.integers(len(self._everything))]
-            size = max(int((one.stop - one.start) * rng.uniform(0.2, 0.55)), 60 * MS)
+            size = max(int((one.stop - one.start) * rng.uniform(0.2, 0.6)), 60 * MS)
             first = one.start + rng.integers(max(one.stop - one.start - size, 0) + 1)
             scrap = self.material.bank.part(one.recording, first, first + size).astype(np.float32)
             scrap = change_speed(scrap[:: rng.choice([-1, 1, 1])], int(rng.integers(85, 130)))
             scrap *= np.float32(1000 * amplitude(rng.uniform(-8, 0)) / max(scrap.std(), 10))
             wave[position:][: len(scrap)] += _faded(scrap)[: count - position]
             position += max(len(scrap) - len(FADE), len(FADE))
+            if rng.random() < 0.15:
+                position += int(rng.integers(40 * MS, 500 * MS))
         return _faded(wave)
 
     def _scene(

@@ -16,7 +16,7 @@ from harken.datasets import Clip, Dataset, open_dataset
 from harken.detection import DetectorSettings
 from harken.errors import HarkenError
 from harken.evaluation.selection import training_marks
-from harken.frontend import FrontEndSettings
+from harken.frontend import MICRO, FrontEndSettings
 from harken.model import folder
 from harken.model.info import MAX_LABELS, SILENCE, UNKNOWN, ModelInfo, Source
 from harken.pipeline import Model
@@ -37,7 +37,7 @@ from harken_training.keywords.networks import last_spectral_layer
 from harken_training.keywords.scenes import Scenes
 from harken_training.provenance import source_of
 
-STEPS_PER_CLIP = 3
+STEPS_PER_CLIP = 2
 FEWEST_STEPS = 2500
 SHORTEST_SCENE_SECONDS = 1.28
 SECONDS_BEYOND_WINDOW = 0.27
@@ -61,7 +61,7 @@ class Recipe:
     sources: Sequence[Source] = ()
     """By default, the folders above with the licences that they state."""
     network: Callable[[int, int], keras.Model] | None = None
-    """In place of the architecture's."""
+    """In place of the architecture's. It takes the MICRO features, as the phoneme model does."""
     learning_rate: float = 0.006
     extra_clips: Sequence[Clip] = ()
     """More to train on, such as synthetic speech."""
@@ -71,6 +71,9 @@ class Recipe:
 def train(recipe: Recipe, output: Path) -> Model:
     """Train, quantise, calibrate and save a model."""
     folder.check_destination(output)
+    if recipe.network:
+        other = replace(recipe.architecture, network=recipe.network, front_end=MICRO)
+        recipe = replace(recipe, architecture=other)
     dataset = open_dataset(recipe.data)
     words = dataset.words(recipe.words)
     if len(words) > MAX_LABELS - 2:
@@ -85,7 +88,7 @@ def train(recipe: Recipe, output: Path) -> Model:
     design, front_end = recipe.architecture, recipe.architecture.front_end
     lengths = [one.stop - one.start for _, one in training.spoken]
     word_frames = int(np.percentile(lengths, 90)) // front_end.step
-    network = (recipe.network or design.network)(len(words) + 2, word_frames)
+    network = design.network(len(words) + 2, word_frames)
     length = _scene_length(network, front_end)
     scenes = Scenes(training, augment, length, pitch=design.variation.pitch)
     steps = recipe.steps or min(max(STEPS_PER_CLIP * len(lengths), FEWEST_STEPS), design.most_steps)

@@ -29,8 +29,8 @@ typedef struct {
     uint16_t nats_per_logit_q12;
     uint8_t spike_weight, frame_weight, context_weight, blank_weight;
     uint8_t poor;        /* entering costs double beyond this: every phoneme must be there */
-    uint8_t foreign;     /* waiting costs more beyond this: another sound has come between */
-    uint8_t pause;       /* a step of silence between words */
+    uint8_t foreign[2];  /* another sound has come between: within a word, between words */
+    uint8_t pause;       /* half a step of silence between words */
     uint8_t no_pause[2]; /* the most that speech just before, and just after, a phrase costs */
     uint8_t fading;      /* a step since the phrase ended */
     uint8_t zero_score;  /* the cost per phoneme at which the score reaches 0 */
@@ -48,11 +48,12 @@ typedef struct {
 /* What each phoneme costs at this step. All are below 2^13. */
 typedef struct {
     int16_t own[HARKEN_PHONEMES], before[HARKEN_PHONEMES], after[HARKEN_PHONEMES];
-    int16_t foreign[HARKEN_PHONEMES];
+    int16_t frame[HARKEN_PHONEMES];
     int32_t blank, first, last;
 } harken_emissions_t;
 
 #define HARKEN_UNREACHED 0xFFFF
+#define HARKEN_ALMOST_ONE_Q24 16261035u /* exp(-1/32), so that a logarithm rounds to nearest */
 
 HARKEN_INLINE int32_t harken_lesser(int32_t a, int32_t b) {
     return a < b ? a : b;
@@ -60,6 +61,10 @@ HARKEN_INLINE int32_t harken_lesser(int32_t a, int32_t b) {
 
 HARKEN_INLINE int32_t harken_excess(int32_t value, int32_t limit) {
     return value > limit ? value - limit : 0;
+}
+
+HARKEN_INLINE int32_t harken_weighted(int32_t cost, int32_t sixteenths) {
+    return (cost * sixteenths + 8) >> 4;
 }
 
 /* Minus the log softmax of `count` logits, at most 80. */
@@ -77,7 +82,7 @@ static inline void harken_decoder_costs(const harken_decoder_config_t *config, c
     }
     int32_t filler = 0; /* the log of the sum, by bisection of the same table */
     for (int32_t bit = HARKEN_DECODER_EXP_STEPS / 2; bit > 0; bit >>= 1)
-        if (sum_q12 * config->exp_q12[filler + bit] >= 1u << 24)
+        if (sum_q12 * config->exp_q12[filler + bit] >= HARKEN_ALMOST_ONE_Q24)
             filler += bit;
     for (int i = 0; i < count; i++)
         costs[i] = (int16_t)(costs[i] + filler);
@@ -91,14 +96,14 @@ static inline void harken_decoder_emissions(const harken_decoder_config_t *confi
     harken_decoder_costs(config, logits + 2 * HARKEN_PHONEMES, HARKEN_PHONEMES, heard->before);
     harken_decoder_costs(config, logits + 3 * HARKEN_PHONEMES, HARKEN_PHONEMES, heard->after);
     harken_decoder_costs(config, logits + 4 * HARKEN_PHONEMES, HARKEN_PHONEMES, heard->own);
-    heard->blank = heard->own[0] * config->blank_weight >> 4;
-    heard->first = harken_lesser(heard->before[0], config->no_pause[0]);
-    heard->last = harken_lesser(heard->after[0], config->no_pause[1]);
+    heard->blank = harken_weighted(heard->own[0], config->blank_weight);
+    heard->first = harken_lesser(2 * heard->before[0], config->no_pause[0]);
+    heard->last = harken_lesser(2 * heard->after[0], config->no_pause[1]);
     for (int p = 0; p < HARKEN_PHONEMES; p++) {
         const int32_t frame = harken_lesser(halves[2 * p], halves[2 * p + 1]);
         const int32_t own = heard->own[p] * config->spike_weight + frame * config->frame_weight;
-        heard->own[p] = (int16_t)(own >> 4);
-        heard->foreign[p] = (int16_t)(harken_excess(frame, config->foreign) >> 1);
+        heard->own[p] = (int16_t)((own + 8) >> 4);
+        heard->frame[p] = (int16_t)frame;
     }
 }
 
@@ -153,15 +158,20 @@ static inline void harken_decoder_step(harken_decoder_t *decoder,
         } else {
             const int next = decoder->states[i + 1] & HARKEN_TABLE_PHONEME;
             int32_t after = heard.after[next], before = heard.before[phoneme];
-            wait = harken_lesser(heard.foreign[phoneme], heard.foreign[next]);
+            wait = harken_lesser(heard.frame[phoneme], heard.frame[next]);
             if (state >= HARKEN_TABLE_WORD_END) {
                 after = harken_lesser(after, heard.after[0]);
                 before = harken_lesser(before, heard.before[0]);
-                wait = harken_lesser(wait, heard.foreign[0] + config->pause);
+                wait = harken_lesser(harken_excess(wait, config->foreign[1]),
+                                     harken_excess(heard.frame[0], config->foreign[1]) +
+                                         config->pause);
+                wait = 2 * wait + heard.blank; /* this is where a whole word may slip in */
+            } else {
+                wait = harken_excess(wait, config->foreign[0]) >> 1;
             }
             wait += heard.blank + config->wait[phoneme];
-            enter += after * config->context_weight >> 4;
-            lead_in = before * config->context_weight >> 4;
+            enter += harken_weighted(after, config->context_weight);
+            lead_in = harken_weighted(before, config->context_weight);
         }
         enter += arriving + harken_excess(enter, config->poor);
         arriving = decoder->cost[i];

@@ -34,7 +34,7 @@ Labelled = tuple[Samples, NDArray[np.int32]]
 def network_outputs(
     network: Network, settings: FrontEndSettings, samples: Samples
 ) -> NDArray[np.int8]:
-    """[steps, OUTPUTS], as a board computes them from a fresh start, until the last is described."""
+    """[steps, OUTPUTS] as a board computes them, until they have described the last sample."""
     tail = settings.samples(LAG_FRAMES + 2 * _STRIDE)
     features = frontend.features(settings, np.pad(samples, (0, tail)))
     lead = network.input.shape[1] - _STRIDE

@@ -14,11 +14,11 @@ from harken.phonetics.phrase import Phrase
 from harken.phonetics.settings import DecoderSettings
 
 # Costs in nats for each phoneme of a phrase.
-_TYPICAL = 4.0
+_TYPICAL = 4.3
 """Most people who say the phrase stay below this."""
 _STRICTEST = 1.0
-_LAXEST = 4.8
-"""Beyond this a part of the phrase would do, however rare false accepts in other speech are."""
+_LAXEST_FOR_A_WORD, _LAXEST = 6.5, 4.3
+"""Beyond these a part of the phrase would do, or the phrase with another word in it."""
 _NEIGHBOURS = 8
 _NEAR = 0.34
 """The edit distance, for each phoneme, up to which a word sounds like a phrase."""
@@ -66,7 +66,8 @@ def advise(
 
     def one(phrase: Phrase) -> Advice:
         curve, length = calibration.curve(phrase), phrase.length
-        cost = float(np.clip(curve.cost(per_hour), _STRICTEST * length, _LAXEST * length))
+        laxest = _LAXEST if len(phrase.words) > 1 else _LAXEST_FOR_A_WORD
+        cost = float(np.clip(curve.cost(per_hour), _STRICTEST * length, laxest * length))
         ease = curve.per_hour(_TYPICAL * length)
         return Advice(
             phrase,

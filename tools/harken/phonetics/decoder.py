@@ -46,10 +46,11 @@ def table(phrases: Sequence[Sequence[str]]) -> bytes:
 def config(settings: DecoderSettings) -> dict[str, int | list[int]]:
     """The fields of harken_decoder_config_t."""
     weights = "spike_weight", "frame_weight", "context_weight", "blank_weight"
-    costs = "poor", "foreign", "pause", "fading", "zero_score"
+    costs = "poor", "pause", "fading", "zero_score"
     return {
         "nats_per_logit_q12": round(settings.nats_per_logit * 4096),
         **{field: round(16 * getattr(settings, field)) for field in (*weights, *costs)},
+        "foreign": [round(16 * cost) for cost in settings.foreign],
         "no_pause": [round(16 * cost) for cost in settings.no_pause],
         # A geometric duration: staying for another step costs about 1 / mean.
         "wait": [round(16 * settings.duration_weight / steps) for steps in settings.mean_steps],

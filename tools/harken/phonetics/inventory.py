@@ -1,40 +1,11 @@
 """The 39 ARPAbet phonemes and silence, and how other alphabets map onto them."""
 
-# ruff: noqa: RUF001
+# ruff: noqa: RUF001, SIM905
 import re
 
 SILENCE = "SIL"
-VOWELS = tuple(
-    ["AA", "AE", "AH", "AO", "AW", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW"]
-)
-CONSONANTS = tuple(
-    [
-        "B",
-        "CH",
-        "D",
-        "DH",
-        "F",
-        "G",
-        "HH",
-        "JH",
-        "K",
-        "L",
-        "M",
-        "N",
-        "NG",
-        "P",
-        "R",
-        "S",
-        "SH",
-        "T",
-        "TH",
-        "V",
-        "W",
-        "Y",
-        "Z",
-        "ZH",
-    ]
-)
+VOWELS = tuple("AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW".split())
+CONSONANTS = tuple("B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH".split())
 PHONEMES = (SILENCE, *sorted(VOWELS + CONSONANTS))
 INDEX = {phoneme: index for index, phoneme in enumerate(PHONEMES)}
 

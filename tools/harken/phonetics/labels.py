@@ -63,6 +63,8 @@ def read_labels(path: Path) -> list[Segment]:
         try:
             start, end, symbol = line.upper().split()
             segment = Segment(int(start), int(end), INDEX[_TIMIT.get(symbol, symbol.rstrip("012"))])
+            if not 0 <= segment.start <= segment.end < 1 << 31:
+                raise ValueError(line)
         except (ValueError, KeyError):
             raise HarkenError(
                 f"{path}: {line!r} is not a first sample, an end sample and an ARPAbet phoneme"

@@ -7,8 +7,11 @@ from scipy.special import softmax
 from harken.phonetics.inventory import PHONEMES
 from harken.phonetics.outputs import AFTER, BEFORE, HALVES, SPIKES
 
-_CONTEXT_SAMPLES = 800
-_CONTEXT_WEIGHT = 0.3
+_CONTEXT = 720  # samples
+
+
+def _log(probabilities: NDArray[np.floating]) -> NDArray[np.floating]:
+    return np.log(probabilities + 1e-6)
 
 
 class Recognition:
@@ -19,7 +22,7 @@ class Recognition:
         self._halves = softmax(logits[:, HALVES], 1).reshape(len(logits), len(PHONEMES), 2)
 
     def _means(
-        self, values: NDArray[np.float32], starts: NDArray[np.number], ends: NDArray[np.number]
+        self, values: NDArray[np.floating], starts: NDArray[np.number], ends: NDArray[np.number]
     ) -> NDArray[np.float64]:
         """The mean of the steps' values over each span of samples, in which a step may be cut."""
         step = self._centres[1] - self._centres[0]
@@ -35,19 +38,25 @@ class Recognition:
     def segments(self, segments: NDArray[np.int32]) -> NDArray[np.intp]:
         """The phoneme, never silence, between each row's first and end sample.
 
-        Each half of the segment has a say, and so have the steps just before and after it.
+        It should fill the segment from its first half to its second, spike within it, be foretold
+        and recalled by the steps around it, and not go on outside. The weights are those of a
+        logistic regression on training speakers.
         """
         starts, ends = segments[:, 0], segments[:, 1]
         middles = (starts + ends) / 2
-        first = self._means(self._halves[..., 0], starts, middles)
-        second = self._means(self._halves[..., 1], middles, ends)
-        foretold = self._means(
-            softmax(self._logits[:, AFTER], 1), starts - _CONTEXT_SAMPLES, starts
+        own, earlier, later = (starts, ends), (starts - _CONTEXT, starts), (ends, ends + _CONTEXT)
+        halves = (self._halves[..., 0], (starts, middles)), (self._halves[..., 1], (middles, ends))
+        terms = (
+            *((-0.85, values, span) for values, span in halves),
+            (0.45, softmax(self._logits[:, SPIKES], 1), own),
+            (0.3, softmax(self._logits[:, AFTER], 1), earlier),
+            (0.3, softmax(self._logits[:, BEFORE], 1), later),
+            (-0.3, self._halves.sum(2), earlier),
+            (-0.45, self._halves.sum(2), later),
         )
-        recalled = self._means(softmax(self._logits[:, BEFORE], 1), ends, ends + _CONTEXT_SAMPLES)
-        score = np.log(first * second + 1e-12) + _CONTEXT_WEIGHT * np.log(
-            foretold * recalled + 1e-12
-        )
+        score: NDArray[np.floating] = np.zeros((len(segments), len(PHONEMES)))
+        score += sum(1.3 * self._means(_log(values), *span) for values, span in halves)
+        score += sum(weight * _log(self._means(values, *span)) for weight, values, span in terms)
         return score[:, 1:].argmax(1) + 1
 
     def frames(self, segments: NDArray[np.int32]) -> NDArray[np.bool_]:
@@ -57,7 +66,7 @@ class Recognition:
         return (self._halves.sum(2).argmax(1) == segments[rows, 2])[within]
 
     def unaided(self) -> NDArray[np.intp]:
-        """The phonemes heard with no boundaries given: one for each run of steps that adds up to one."""
+        """With no boundaries given: each run of steps that has one phoneme and a spike in it."""
         spikes = softmax(self._logits[:, SPIKES], 1)[:, 1:]
         likeliest = self._halves.sum(2).argmax(1)
         starts = np.flatnonzero(np.diff(likeliest, prepend=-1))

@@ -23,14 +23,14 @@ class DecoderSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
         tuple[Annotated[float, msgspec.Meta(ge=1)], ...], msgspec.Meta(min_length=40, max_length=40)
     ]
     """How long each phoneme lasts."""
-    spike_weight: Weight = 0.4
-    frame_weight: Weight = 0.6
+    spike_weight: Weight = 0.25
+    frame_weight: Weight = 0.7
     context_weight: Weight = 0.4
-    blank_weight: Weight = 0.7
+    blank_weight: Weight = 1
     duration_weight: Weight = 0.2
-    poor: Nats = 5
-    foreign: Nats = 4
-    pause: Nats = 0.3
-    no_pause: tuple[Nats, Nats] = (4, 2)
+    poor: Nats = 6
+    foreign: tuple[Nats, Nats] = (2.5, 0.5)
+    pause: Nats = 0.2
+    no_pause: tuple[Nats, Nats] = (7, 3.5)
     fading: Nats = 2
     zero_score: Annotated[float, msgspec.Meta(ge=1, le=15)] = 12

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from harken.audio import find_audio
 from harken_training.bank import AudioBank
-from harken_training.corpora.transcripts import Transcripts
+from harken_training.corpora.transcripts import Transcripts, name_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ def load(folder: Path) -> list[Utterance]:
     """Every recording under `folder`, once each, but for those its lists keep for testing."""
     transcripts = Transcripts(folder)
     # Corpora often hold one recording in two formats.
-    unique = {path.parent / path.name.partition(".")[0]: path for path in find_audio([folder])}
+    unique = {path.parent / name_of(path): path for path in find_audio([folder])}
     paths = [path for path in unique.values() if not transcripts.is_reserved(path)]
     views = AudioBank.from_files(paths, f"Decoding {folder.name}").views()
     return [

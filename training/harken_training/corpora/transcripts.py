@@ -5,8 +5,16 @@ import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from harken.audio import is_audio
+
 _Rows = Iterator[tuple[str, str, str]]
 """Recording name, speaker (empty if the file does not say) and text."""
+
+
+def name_of(recording: Path) -> str:
+    """A file's name without the format, or the two formats of a converted copy (SA1.WAV.wav)."""
+    stem = Path(recording.stem)
+    return stem.stem if is_audio(stem) else stem.name
 
 
 def _lines(path: Path) -> list[str]:
@@ -71,7 +79,7 @@ class Transcripts:
 
     def speaker_and_text(self, recording: Path) -> tuple[str, str]:
         """The speaker is the recording's folder unless the corpus names one."""
-        name, folder = recording.name.partition(".")[0], recording.parent.name
+        name, folder = name_of(recording), recording.parent.name
         if "_nohash_" in name:
             return name.partition("_")[0], folder
         if name in self._rows:

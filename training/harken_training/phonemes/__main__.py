@@ -52,8 +52,8 @@ def _reference(training: list[speech.Labelled], batches: int, work: Path) -> byt
 @click.option("--babble", multiple=True, type=_FOLDER, help="Speech to mix in.")
 @click.option("--rooms", multiple=True, type=_FOLDER, help="Impulse responses.")
 @click.option("--background", multiple=True, type=_FOLDER, help="Untranscribed speech.")
-@click.option("--background-hours", default=6.0, show_default=True, help="For calibration.")
-@click.option("--phrases", default=1200, show_default=True, help="For calibration.")
+@click.option("--background-hours", default=5.0, show_default=True, help="For calibration.")
+@click.option("--phrases", default=800, show_default=True, help="For calibration.")
 @click.option("--batches", default=72_000, show_default=True, help="Of 48 seconds each.")
 @click.option(
     "--reference",
@@ -62,7 +62,7 @@ def _reference(training: list[speech.Labelled], batches: int, work: Path) -> byt
     type=_FOLDER,
     help="Train the reference network on this CORPUS.",
 )
-@click.option("--reference-batches", default=3000, show_default=True)
+@click.option("--reference-batches", default=2000, show_default=True)
 @click.option("--without-speakers", default="", help="Speakers to leave out, with commas.")
 @click.option("--without-words", default="", help="Leave out the clips of these single words.")
 @click.option("--source", nargs=2, multiple=True, metavar="NAME LICENCE", help="Credit for data.")

@@ -19,7 +19,9 @@ from harken_training.fitting import fit
 from harken_training.phonemes.speech import Labelled
 
 _BATCH = 512
-_MAX_HOURS = 13
+_MAX_HOURS = 11
+_HOP = 32
+"""A column averages its windows, so a quarter as many give nearly the same picture."""
 _GIVEN_SPEEDS = (96, 104)
 
 
@@ -50,9 +52,11 @@ def _examples(
     images, names = [], []
     count = samples_so_far.searchsorted(_MAX_HOURS * 3600 * SAMPLE_RATE)
     for one, percent in track(takes[:count], "Drawing spectrograms"):
-        if one.segments is not None and len(spoken := one.segments[one.segments[:, 2] > 0]):
+        if len(spoken := one.spoken):
             wave = change_speed(one.utterance.samples.astype(np.float32), percent)
-            images.append(pictures(clipped_pcm(wave), spoken * 100 // percent).astype(np.float16))
+            images.append(
+                pictures(clipped_pcm(wave), spoken * 100 // percent, _HOP).astype(np.float16)
+            )
             names.append(spoken[:, 2] - 1)
     return np.concatenate(images), np.concatenate(names)
 
@@ -69,5 +73,5 @@ def train(speech: Sequence[Labelled], *, batches: int) -> keras.Model:
     images, names = _examples(speech, rng)
     order = np.resize(rng.permutation(len(images)), (batches, _BATCH))
     model = build()
-    fit(model, _loss, ((images[rows], names[rows]) for rows in order), batches, jit=False)
+    fit(model, _loss, ((images[rows], names[rows]) for rows in order), batches)
     return model

@@ -36,7 +36,7 @@ _POOL_SCENES = 6000
 class Schedule:
     """Shares are of the scenes in a batch."""
 
-    steps: int = 9000
+    steps: int = 14_000
     batch: int = 32
     learning_rate: float = 0.005
     weight_decay: float = 0.03

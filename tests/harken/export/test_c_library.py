@@ -161,3 +161,9 @@ def test_the_arduino_example_speaks_the_protocol(cli, tones, tmp_path, tool, cor
     messages = map(parse, Deframer().feed(sent))
     samples = [message.clock for message in messages if isinstance(message, Detection)]
     assert samples == [round(event.time * 16000) for event in load(tones).detect(TWO)]
+
+
+def test_a_network_that_pads_in_time_can_hop(cli, peer_models, tmp_path):
+    cli("export", peer_models / "mlperf_ds_cnn.tflite", "-o", tmp_path, "--name", "n", "--hop", 10)
+    assert "STEP_FRAMES 10\n" in (tmp_path / "src/n_network.h").read_text()
+    assert "cannot reuse much" in (tmp_path / "README.md").read_text()

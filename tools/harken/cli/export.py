@@ -25,6 +25,12 @@ from harken.cli import options
     default=True,
     help="For a bare .tflite: take only the new frames at each step, or whole windows.",
 )
+@click.option(
+    "--hop",
+    type=click.IntRange(min=1),
+    default=1,
+    help="For a bare .tflite: a step takes a multiple of this many frames.",
+)
 def command(
     model: str,
     kind: str,
@@ -35,6 +41,7 @@ def command(
     then: str | None,
     gate: bool,
     stream: bool,
+    hop: int,
 ) -> None:
     """Write a model as sources for another build.
 
@@ -47,13 +54,13 @@ def command(
 
     if is_bare_network(model) and kind == "c" and not (monitor or threshold or then or gate):
         prefix = c_name(Path(model).stem, name)
-        c_library.export_network(load_network(model), output, prefix, stream=stream)
+        c_library.export_network(load_network(model), output, prefix, stream=stream, hop=hop)
         console.print(f"Wrote {output}. Its README.md shows how to call {prefix}_network_step.")
         return
     if monitor and kind in ("tflm", "esphome"):
         raise click.UsageError(f"--monitor does not go with --format {kind}")
-    if not stream:
-        raise click.UsageError("--no-stream is for a bare .tflite in --format c")
+    if not stream or hop > 1:
+        raise click.UsageError("--no-stream and --hop are for a bare .tflite in --format c")
 
     loaded = load(model, then=then, gate=gate).with_threshold(threshold)
     prefix = c_name(loaded.name, name)

@@ -27,9 +27,22 @@ def export(model: Model, folder: Path, name: str, *, monitor: bool = False) -> N
     write(folder, files | origins(model.credits))
 
 
-def export_network(network: Network, folder: Path, name: str, *, stream: bool = True) -> None:
+def export_network(
+    network: Network, folder: Path, name: str, *, stream: bool = True, hop: int = 1
+) -> None:
     """The network alone, for a project that has its own features."""
-    generated = network.generate(name, stream)
+    generated = network.generate(name, stream, hop=hop)
     files = _with_build_files(name, library_sources(name, generated.sources))
-    files["README.md"] = filled("README.network.md.j2", name, network=network, generated=generated)
+    step_macs, window_macs = (
+        sum(layer.macs for layer in each.layers)
+        for each in (generated, network.generate(name, stream=False))
+    )
+    files["README.md"] = filled(
+        "README.network.md.j2",
+        name,
+        network=network,
+        generated=generated,
+        step_macs=step_macs,
+        window_macs=window_macs,
+    )
     write(folder, files)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
-from rich.console import Console, RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.live import Live
+from rich.measure import Measurement
 from rich.table import Table
 from rich.text import Text
 
@@ -27,12 +29,24 @@ _FADE = 0.85
 """Bars fall slowly, so that the eye can catch a word that scored high for a moment."""
 
 
-def _bar(share: float, style: str, mark: float | None = None) -> Text:
-    filled = round(min(1, max(0, share)) * _BAR_WIDTH)
-    cells = [("█", style)] * filled + [("·", "dim")] * (_BAR_WIDTH - filled)
-    if mark is not None:
-        cells[min(_BAR_WIDTH - 1, int(mark * _BAR_WIDTH))] = ("│", "yellow")
-    return Text.assemble(*cells)
+@dataclass
+class _Bar:
+    """As wide as the terminal has room for."""
+
+    share: float
+    style: str
+    mark: float | None = None
+
+    def __rich_measure__(self, console: Console, options: ConsoleOptions) -> Measurement:
+        return Measurement(1, _BAR_WIDTH)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        width = options.max_width
+        filled = round(min(1, max(0, self.share)) * width)
+        cells = [("█", self.style)] * filled + [("·", "dim")] * (width - filled)
+        if self.mark is not None:
+            cells[min(width - 1, int(self.mark * width))] = ("│", "yellow")
+        yield Text.assemble(*cells)
 
 
 def _summary_text(summary: Summary) -> str:
@@ -97,6 +111,8 @@ class _Display:
             case Status():
                 self._status = record
             case Notice():
+                if record.topic == "disconnected":
+                    self._status = None
                 self._print(record.text, "" if record.topic in (OK, "connected") else "yellow")
             case Comparison():
                 self._print(_comparison_text(record), "" if record.equal else "red")
@@ -115,12 +131,12 @@ class _Display:
         for label, threshold in board.thresholds.items():
             if label in best:
                 score = scores.get(label, 0)
-                bar = _bar(score, "green" if score > threshold else "cyan", threshold)
+                bar = _Bar(score, "green" if score > threshold else "cyan", threshold)
                 table.add_row(Text(label), bar, f"{score:.2f}")
-        level = _bar(1 + status.level_db / _LEVEL_RANGE_DB, "blue")
+        level = _Bar(1 + status.level_db / _LEVEL_RANGE_DB, "blue")
         table.add_row(Text("level", "dim"), level, f"{status.level_db:.0f} dB")
         if status.load:
-            table.add_row(Text("load", "dim"), _bar(status.load, "blue"), f"{status.load:.1%}")
+            table.add_row(Text("load", "dim"), _Bar(status.load, "blue"), f"{status.load:.1%}")
         return table
 
 

@@ -5,10 +5,12 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from typing import TextIO
+from threading import Thread
+from typing import IO, TextIO
 
 import msgspec
 
@@ -51,6 +53,12 @@ def _split(command: str) -> list[str]:
         raise HarkenError(f"cannot read the command {command!r}: {error}") from error
 
 
+def _relay(output: IO[bytes]) -> None:
+    with output:
+        for line in output:
+            sys.stderr.write(line.decode(errors="replace").rstrip() + "\n")
+
+
 @contextmanager
 def program_per_event(command: str) -> Iterator[Output]:
     """Runs `command` with each event's label as one more argument, without a shell or waiting."""
@@ -73,16 +81,20 @@ def program_per_event(command: str) -> Iterator[Output]:
             return
         details = {"HARKEN_SCORE": str(record.score), "HARKEN_TIME": str(record.time)}
         try:
-            running.append(
-                subprocess.Popen(
-                    [program, *arguments, record.label],
-                    stdin=subprocess.DEVNULL,
-                    stdout=_STANDARD_ERROR,  # standard output may be JSON
-                    env=os.environ | details,
-                )
+            process = subprocess.Popen(
+                [program, *arguments, record.label],
+                stdin=subprocess.DEVNULL,
+                # Standard output may be JSON. In a terminal, the bars would erase direct output.
+                stdout=subprocess.PIPE if console.is_terminal else _STANDARD_ERROR,
+                stderr=subprocess.STDOUT,
+                env=os.environ | details,
             )
         except OSError as error:
             console.print(f"cannot run {program}: {error.strerror}")
+            return
+        running.append(process)
+        if process.stdout:
+            Thread(target=_relay, args=[process.stdout], daemon=True).start()
 
     yield run
     with suppress(KeyboardInterrupt):

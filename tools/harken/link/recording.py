@@ -49,5 +49,9 @@ def wav_recorder(path: Path) -> Iterator[Callable[[Audio], None]]:
         yield recorder
     if not recorder.samples:
         raise HarkenError(f"the board sent no audio, so {path} was not written")
-    lost = f", of which {recorder.missing / SAMPLE_RATE:.2f} s were lost" * bool(recorder.missing)
+    lost = ""
+    if recorder.missing:
+        lost = (
+            f"; {recorder.missing / SAMPLE_RATE:.2f} s did not reach this computer and are silent"
+        )
     console.print(f"recorded {recorder.samples / SAMPLE_RATE:.1f} s to {path}{lost}")

@@ -78,6 +78,13 @@ def cached_peer_figures(
     return json.loads((cached_folder("pocketsphinx", key, measure) / "figures.json").read_text())
 
 
+def show(engine: str, figures: dict, hours: float) -> None:
+    for name, (missed, accepts) in figures.items():
+        row(f"{engine} {name}", missed, accepts)
+    missed, accepts = (np.mean(column, axis=0) for column in zip(*figures.values(), strict=True))
+    row(f"{engine}, mean", missed, accepts.round(1), f"{accepts[0] / hours:.2f}/h in {hours:.2f} h")
+
+
 @click.command(help=__doc__)
 @click.argument("recordings", type=click.Path(exists=True, path_type=Path))
 @click.argument("noise", type=click.Path(exists=True, path_type=Path))
@@ -95,15 +102,8 @@ def main(recordings: Path, noise: Path, speech: Path) -> None:
         ]
         false = listen_to_background(model, sentences).false_accepts()
         ours[folder.name] = missed, [len(false.events)]
-    peer = cached_peer_figures(folders, noises, sentences, false.hours)
-    for engine, figures in ("Harken", ours), ("PocketSphinx", peer):
-        for name, (missed, accepts) in figures.items():
-            row(f"{engine} {name}", missed, accepts)
-        missed, accepts = (
-            np.mean(column, axis=0) for column in zip(*figures.values(), strict=True)
-        )
-        rate = f"{accepts[0] / false.hours:.2f} an hour in {false.hours:.2f} h"
-        row(f"{engine}, mean", missed, accepts.round(1), rate)
+    show("Harken", ours, false.hours)
+    show("PocketSphinx", cached_peer_figures(folders, noises, sentences, false.hours), false.hours)
 
 
 if __name__ == "__main__":

@@ -28,8 +28,9 @@ def _show(advice: "Advice") -> None:
     )
     if advice.rating != "good":
         click.echo(
-            f"  Warning: it triggers easily ({_rate(advice.ease)} times an hour if it were to hear "
-            "most speakers), so its threshold is strict and will miss some. Choose a longer phrase."
+            "  Warning: it triggers easily. To hear most speakers it would need a threshold with\n"
+            f"  false accepts at {_rate(advice.ease)} an hour, so this one is strict and will miss "
+            "some. Choose a longer phrase."
         )
 
 

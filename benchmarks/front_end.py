@@ -1,6 +1,6 @@
 """The front end's error, its agreement with TFLite Micro's, and its speed on the host.
 
-python benchmarks/front_end.py SPEECH
+python -m benchmarks.front_end SPEECH
 """
 
 import time

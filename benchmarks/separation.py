@@ -1,6 +1,6 @@
 """The gain in SI-SDR of each mask, on speech in noise of the same mean power.
 
-python benchmarks/separation.py SPEECH NOISE
+python -m benchmarks.separation SPEECH NOISE
 """
 
 from collections import defaultdict

@@ -1,6 +1,6 @@
 """microWakeWord's stock "alexa" in Harken, beside the same model in pymicro-wakeword.
 
-python benchmarks/stock_alexa.py MANIFEST RECORDINGS NOISE SPEECH...
+python -m benchmarks.stock_alexa MANIFEST RECORDINGS NOISE SPEECH...
 """
 
 from collections.abc import Iterable

@@ -36,6 +36,8 @@ class TooLongError(HarkenError):
 def to_pcm(samples: ArrayLike) -> Samples:
     """Mono int16 from int16, or from floats on the scale -1 to 1, which are clipped to it."""
     array = np.asarray(samples)
+    if array.dtype.kind in "UO":
+        raise HarkenError("samples must be an array; read a file with harken.audio.read")
     if array.ndim != 1:
         raise HarkenError(f"samples must be mono, in one dimension; these have shape {array.shape}")
     if array.dtype.kind == "f":

@@ -116,3 +116,22 @@ def test_the_emulated_board_has_a_real_serial_port(cli, tones, tmp_path):
 def test_other_boards_firmware_is_not_emulated(cli, tmp_path):
     built("pico").save(tmp_path)
     assert "build with --board emulated" in cli("emulate", tmp_path).stderr
+
+
+def test_a_quiet_build_needs_a_pin_to_signal_with(cli, tones, tmp_path):
+    (tmp_path / "bare.toml").write_text('base = "pico"\nlabel_pins = []\n')
+    result = cli("build", tones, "--board", tmp_path / "bare.toml", "--quiet", "-o", tmp_path / "o")
+    assert (result.exit_code, "add label_pins" in result.stderr) == (1, True)
+
+
+def test_a_monitor_that_never_hears_the_board_fails(cli, tones, tmp_path):
+    audio.write_wav(tmp_path / "a.wav", TONES)
+    cli("build", tones, "--board", "emulated", "--quiet", "-o", tmp_path / "o")
+    result = cli("monitor", "--port", f"emulated://{tmp_path}/o?audio={tmp_path}/a.wav&fast")
+    assert (result.exit_code, "nothing came" in result.stderr) == (1, True)
+
+
+def test_a_stray_image_does_not_stand_for_its_folder(cli, tones, tmp_path):
+    cli("build", tones, "--board", "emulated", "-o", tmp_path / "o")
+    (tmp_path / "o/old.uf2").touch()
+    assert "old.uf2 cannot be checked" in cli("flash", tmp_path / "o/old.uf2").stderr

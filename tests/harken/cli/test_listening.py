@@ -64,13 +64,19 @@ def test_a_bad_file_is_named_and_the_others_are_still_heard(cli, tones, wav):
     assert "bad.wav" in result.stderr
 
 
-def test_triggers_are_saved_and_never_replaced(cli, tones, wav, tmp_path):
+def test_triggers_are_saved_once(cli, tones, wav, tmp_path):
     for _ in range(2):
         cli("detect", tones, wav, "--save-triggers", tmp_path / "kept")
     at = round(load(tones).detect(TWO)[0].time * 16000)
-    first, second = sorted((tmp_path / "kept" / "low").iterdir())
+    (first,) = list((tmp_path / "kept" / "low").iterdir())
     assert np.array_equal(audio.read(first), TWO[at - 40000 : at + 8000])
-    assert first.read_bytes() == second.read_bytes()
+
+
+def test_a_word_that_ends_the_file_is_heard(cli, tones, wav):
+    cut = TWO[: round(load(tones).detect(TWO)[1].time * 16000) - 1]
+    audio.write_wav(wav, cut)
+    assert [line["label"] for line in lines(cli("detect", tones, wav, "--json"))] == ["low", "high"]
+    assert len(load(tones).detect(cut)) == 2
 
 
 def test_detect_listens_to_a_microphone_at_its_own_rate(cli, tones, fake_microphone):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from harken import load
+from harken import HarkenError, load
 from harken.export import c_library
 from harken.export.bundle import c_name
 from harken.link.messages import Detection, parse
@@ -97,11 +97,22 @@ def test_old_and_new_files_do_not_compile_together(tmp_path, tool, stale):
 
 
 def test_exporting_again_replaces_only_the_export(tmp_path):
-    c_library.export(tone_model(), tmp_path, "old")
+    c_library.export(tone_model(), tmp_path, "m", monitor=True)
     (tmp_path / "src" / "mine.c").touch()
-    c_library.export(tone_model(), tmp_path, "new")
+    c_library.export(tone_model(["only"], [LOW]), tmp_path, "m")
     names = {path.name for path in tmp_path.glob("src/*.c")}
-    assert names == {"mine.c", "new.c", "new_frontend.c", "new_network.c"}
+    assert names == {"mine.c", "m.c", "m_frontend.c", "m_network.c"}
+    assert '"only"' in (tmp_path / "src/m.c").read_text()
+
+
+def test_neither_another_model_nor_an_edit_is_overwritten(tmp_path):
+    c_library.export(tone_model(), tmp_path, "m")
+    with pytest.raises(HarkenError, match="holds the export m"):
+        c_library.export(tone_model(), tmp_path, "other")
+    (tmp_path / "examples/i2s_dma.c").write_text("mine")
+    with pytest.raises(HarkenError, match=r"i2s_dma\.c has changes"):
+        c_library.export(tone_model(), tmp_path, "m")
+    assert (tmp_path / "examples/i2s_dma.c").read_text() == "mine"
 
 
 def test_a_source_that_forbids_sale_is_flagged(tmp_path):

@@ -102,6 +102,11 @@ def build_firmware(
             f"{model.origin} has no keywords, so its firmware would never fire; "
             "make a model with `harken phrase` or `harken train`"
         )
+    if quiet and not board.label_pins:
+        raise HarkenError(
+            f"a quiet build signals only through pins, and {board.name} has none; "
+            "add label_pins to its file"
+        )
     elf = Image.read(_link(model, board, quiet, compiler))
     needs = demand(model, board.chip, compiler, elf.path)
     ram = elf.symbols["bss_end"] - board.chip.ram.start + needs.stack + _APPLICATION_STACK
@@ -110,12 +115,15 @@ def build_firmware(
     _check_real_time(model, board, needs)
     address = elf.segments[0][0]
     image = _flat_image(elf, address)
-    pins = zip(model.labels, _label_pins(model, board), strict=False)
+    pins: dict[str, str] = {}
+    for label, pin in zip(model.labels, _label_pins(model, board), strict=False):
+        if pin:
+            pins[f"then {label}" if label in pins else label] = pin
     manifest = Manifest(
         board=board,
         model=model.name,
         quiet=quiet,
-        pins={label: pin for label, pin in pins if pin},
+        pins=pins,
         flash=len(image),
         ram=ram,
         load=round(needs.load, 4),

@@ -76,7 +76,12 @@ class Firmware:
 
     @classmethod
     def load(cls, path: Path) -> "Firmware":
-        """`path` is the folder, or any file in it."""
+        """`path` is the folder, or one of the build's files in it."""
+        if path.is_file() and path.name not in (MANIFEST, ELF, BIN, UF2):
+            raise HarkenError(
+                f"{path} cannot be checked against its board; name the folder that "
+                "`harken build` wrote"
+            )
         folder = path.parent if path.is_file() else path
         if not (folder / MANIFEST).is_file():
             raise HarkenError(f"{path} is not firmware; name a folder that `harken build` wrote")

@@ -72,4 +72,6 @@ def command(
     click.echo(describe(manifest))
     if manifest.pins:
         click.echo("pins: " + ", ".join(f"{label} {pin}" for label, pin in manifest.pins.items()))
+    if unwired := [label for label in loaded.keywords if label not in manifest.pins]:
+        click.echo("no pin for: " + ", ".join(unwired))
     click.echo("wrote " + ", ".join(files))

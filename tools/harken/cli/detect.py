@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -67,7 +68,8 @@ def command(
             click.echo(f"{name}  {event.time:7.2f} s  {event.label}  {event.score:.2f}")
 
     if mic:
-        events = hear("microphone", microphone_blocks(device))
+        live = microphone_blocks(device)
+        events = hear("microphone", chain([next(live)], live))
         console.print(f"Listening for: {', '.join(loaded.keywords)}. Ctrl-C stops.")
         with suppress(KeyboardInterrupt):
             for event in events:
@@ -82,4 +84,4 @@ def command(
             show(file, event)
             found = True
     if not found:
-        console.print("No events. For clips that end with the word, try `harken classify`.")
+        console.print("No events.")

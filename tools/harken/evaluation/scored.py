@@ -8,7 +8,7 @@ from harken.pipeline import Event, Model
 
 
 def events_of(model: Model, scores: NDArray[np.uint8], threshold: float | None) -> list[Event]:
-    """What `model.detect` gives on the audio that had these scores."""
+    """What a listener gives on the audio that had these scores."""
     info, step = model.info, model.step_samples
     detector = info.detector if threshold is None else info.detector.with_threshold(threshold)
     first = step + info.front_end.window - info.front_end.step

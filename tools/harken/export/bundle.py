@@ -4,14 +4,16 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 
+import msgspec
+
 from harken.csource import Sources, c_identifier, render
 from harken.errors import HarkenError
+from harken.model.documents import read_json
 from harken.model.info import Source
-from harken.paths import digest, firmware_dir, staged_folder
+from harken.paths import digest, finish_replacing, firmware_dir, staged_folder
 from harken.toolchain.build import with_headers
 
-MANIFEST = "harken-export.txt"
-"""Lists an export's files, so that the next one can remove those that it no longer has."""
+MANIFEST = "harken-export.json"
 
 # NAME.h or NAME_t would clash with one of the C library's, Arduino's or ours.
 _TAKEN = frozenset(
@@ -21,6 +23,13 @@ _TAKEN = frozenset(
     """.split()  # noqa: SIM905
 )
 _LONGEST_NAME = 40
+
+
+class _Contents(msgspec.Struct):
+    """Tells the next export which files are its own to replace."""
+
+    name: str
+    files: dict[str, str]
 
 
 def c_name(model_name: str, wanted: str | None) -> str:
@@ -70,15 +79,34 @@ def origins(sources: list[Source]) -> Sources:
     return {"ORIGINS.md": render("harken.export", "ORIGINS.md.j2", sources=sources)}
 
 
-def write(folder: Path, files: Mapping[str, str]) -> None:
-    manifest = folder / MANIFEST
-    earlier = manifest.read_text("utf-8").splitlines() if manifest.is_file() else []
-    listed = {**files, MANIFEST: "".join(f"{file}\n" for file in sorted(files))}
+def _check_earlier(folder: Path, name: str, files: Mapping[str, str]) -> list[str]:
+    """The files of the export that is in the folder, if they can go without loss."""
+    if not (folder / MANIFEST).is_file():
+        return []
+    earlier = read_json(folder / MANIFEST, _Contents, "the list of an export's files")
+    if earlier.name != name:
+        raise HarkenError(
+            f"{folder} holds the export {earlier.name}; give each model its own folder, "
+            f"or replace that one with --name {earlier.name}"
+        )
+    for file in sorted(earlier.files.keys() | files.keys()):
+        path = folder / file
+        if path.is_file() and digest([path.read_text("utf-8", "replace")]) != earlier.files.get(
+            file
+        ):
+            raise HarkenError(f"{path} has changes that would be lost; move or delete it first")
+    return list(earlier.files)
+
+
+def write(folder: Path, name: str, files: Mapping[str, str]) -> None:
+    finish_replacing(folder)
+    stale = set(_check_earlier(folder, name, files)) - files.keys()
+    contents = _Contents(name, {file: digest([text]) for file, text in sorted(files.items())})
     with staged_folder(folder, marker=MANIFEST) as stage:
-        for file, text in listed.items():
+        (stage / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(contents)) + b"\n")
+        for file, text in files.items():
             (stage / file).parent.mkdir(parents=True, exist_ok=True)
             (stage / file).write_text(text, "utf-8", newline="\n")
     for path in folder.rglob("*"):
-        file = path.relative_to(folder).as_posix()
-        if file in earlier and file not in listed:
+        if path.relative_to(folder).as_posix() in stale:
             path.unlink()

@@ -22,9 +22,9 @@ def _with_build_files(name: str, sources: Sources) -> Sources:
 def export(model: Model, folder: Path, name: str, *, monitor: bool = False) -> None:
     """`monitor` adds the wire protocol."""
     files = _with_build_files(name, library_sources(name, model.sources(name), monitor=monitor))
-    files["examples/i2s_dma.c"] = filled("i2s_dma.c.j2", name)
+    files |= {f"examples/i2s_dma.{kind}": filled(f"i2s_dma.{kind}.j2", name) for kind in "hc"}
     files["README.md"] = filled("README.c.md.j2", name, monitor=monitor)
-    write(folder, files | origins(model.credits))
+    write(folder, name, files | origins(model.credits))
 
 
 def export_network(
@@ -45,4 +45,4 @@ def export_network(
         step_macs=step_macs,
         window_macs=window_macs,
     )
-    write(folder, files)
+    write(folder, name, files)

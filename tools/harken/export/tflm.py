@@ -48,4 +48,8 @@ def export(model: Model, folder: Path, name: str) -> None:
         operators=_resolver_calls(model.tflite, model.origin),
         network=model.network,
     )
-    write(folder, library_sources(name, sources) | {"README.md": readme} | origins(model.credits))
+    write(
+        folder,
+        name,
+        library_sources(name, sources) | {"README.md": readme} | origins(model.credits),
+    )

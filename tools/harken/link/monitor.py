@@ -58,6 +58,11 @@ class Monitor:
         with suppress(KeyboardInterrupt, PortEnded, _TimeIsUp):
             while not self._serve(port, task):
                 port = self._open(patience=float("inf"))
+        if self._last_heard == self._started:
+            raise HarkenError(
+                f"nothing came from Harken on {port.name}; check the port and the wiring, "
+                "and that the firmware is not a quiet build"
+            )
         summary = self._tally.summary()
         self._output(summary)
         return summary

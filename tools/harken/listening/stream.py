@@ -1,6 +1,7 @@
 """The events of a stream, and the audio that caused each."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -45,10 +46,10 @@ def events_in(
 ) -> Iterator[Event]:
     with listener:
         try:
-            for block in blocks:
-                events = listener.feed(block)
+            for block in chain(blocks, [None]):
+                events = listener.finish() if block is None else listener.feed(block)
                 if saver:
-                    saver.hear(block, events)
+                    saver.hear(np.empty(0, np.int16) if block is None else block, events)
                 yield from events
         finally:
             if saver:

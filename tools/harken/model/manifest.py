@@ -11,7 +11,11 @@ from harken.model.documents import read_json
 from harken.model.info import Label, ModelInfo, Source
 
 IGNORED_FRAMES = 100
-"""ESPHome waits for this many frames below the cutoff after loading and after a detection."""
+"""ESPHome waits for this many frames below the cutoff after a detection.
+
+It does so after loading too, which Harken leaves out: that would lose a word in a file's first
+second, and stock models do not fire on a cold start.
+"""
 
 
 class Micro(msgspec.Struct, frozen=True, kw_only=True):
@@ -23,12 +27,10 @@ class Micro(msgspec.Struct, frozen=True, kw_only=True):
 
     def detector(self, wake_word: str) -> DetectorSettings:
         """The settings under which Harken's detector acts as ESPHome's."""
-        wait_ms = IGNORED_FRAMES * self.feature_step_size
         return DetectorSettings(
             thresholds={wake_word: self.probability_cutoff},
             window=self.sliding_window_size,
-            rearm_ms=wait_ms,
-            warm_up_ms=wait_ms,
+            rearm_ms=IGNORED_FRAMES * self.feature_step_size,
         )
 
 

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from harken.audio import SAMPLE_RATE, to_pcm
 from harken.toolchain.session import Session
 
+FINAL_SILENCE = SAMPLE_RATE // 2
+
 _FEED, _FEED_WITH_SCORES, _SET_THRESHOLDS = range(3)
 _EVENT = np.dtype([("sample", "<u8"), ("index", "<u2"), ("score", "<u2")])
 _COUNTS_SIZE = 8
@@ -44,6 +46,10 @@ class Listener:
 
     def feed(self, samples: ArrayLike) -> list[Event]:
         return [event for events, _ in self._run(_FEED, samples) for event in events]
+
+    def finish(self) -> list[Event]:
+        """Feeds a moment of silence, so that a word at the very end gets its event."""
+        return self.feed(np.zeros(FINAL_SILENCE, np.int16))
 
     def feed_with_scores(self, samples: ArrayLike) -> tuple[list[Event], NDArray[np.uint8]]:
         """Also returns the scores [steps, labels] of the steps that these samples complete."""

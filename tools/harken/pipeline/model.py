@@ -171,9 +171,9 @@ class Model:
     def detect(
         self, samples: ArrayLike, *, on: str = "host", threshold: float | None = None
     ) -> list[Event]:
-        """The events in 16 kHz mono audio: int16, or floats from -1 to 1."""
+        """The events in a whole recording, 16 kHz mono: int16, or floats from -1 to 1."""
         with self.listen(on=on, threshold=threshold) as listener:
-            return listener.feed(samples)
+            return listener.feed(samples) + listener.finish()
 
     def scores(self, samples: ArrayLike, *, on: str = "host") -> NDArray[np.uint8]:
         """Every step's scores, [steps, labels], from 0 to 255 and before smoothing."""

@@ -33,6 +33,7 @@ export class Hearing {
   hearAfresh(samples, bandsUp) {
     this.restart();
     this.feed(samples);
+    this.feed(new Int16Array(RATE / 2)); // as `harken detect` ends a file
     if (bandsUp === 0) return;
     const { frames } = this;
     frames.forEach((frame) => shiftBands(frame.features, bandsUp));

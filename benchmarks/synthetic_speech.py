@@ -90,7 +90,7 @@ def accuracy(model: harken.Model, clips: list[Clip]) -> str:
 @click.argument("speech_commands")
 @voice_options.voices
 @click.option("--row", "rows", multiple=True, type=click.Choice(["commands", *ROWS]))
-@click.option("--steps", default=4000, show_default=True)
+@click.option("--steps", default=2500, show_default=True)
 @click.option("--split", default="test", type=click.Choice(["validation", "test"]))
 def main(
     speech_commands: str, voices: Path | None, rows: tuple[str, ...], steps: int, split: str

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import msgspec
 
-from harken.compiler.graph import Graph, Operator, Tensor
-from harken.compiler.simplify import reshaping, slicing
+from harken.compiler.graph import Graph, Operator, Tensor, reshaping
+from harken.compiler.simplify import slicing
 from harken.compiler.writer import write_graph
 from harken.csource import c_identifier
 from harken.detection.settings import threshold_byte
 from harken.errors import HarkenError
 from harken.frontend.settings import micro
+from harken.model.folder import INFO
 from harken.model.manifest import Manifest, Micro
 from harken.paths import staged_folder
 from harken.pipeline import Model
@@ -131,7 +132,7 @@ def _single_output(graph: Graph, index: int) -> Graph:
 
 
 def _file_name(label: str, taken: dict[str, bytes]) -> str:
-    name = c_identifier(label).lower()
-    while f"{name}.json" in taken:
+    name = c_identifier(label)
+    while f"{name}.json" in (*taken, INFO):
         name += "_"
     return name

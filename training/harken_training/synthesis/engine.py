@@ -1,6 +1,5 @@
 """What the synthesis engines have in common."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -21,7 +20,7 @@ class Engine(Protocol):
 
     name: str
     source: Source
-    accents: Sequence[str]
+    accents: list[str]
     """The eSpeak NG voices whose IPA it reads."""
     fingerprint: str | None
     """Changes whenever its output would; None if speaking is cheaper than caching."""

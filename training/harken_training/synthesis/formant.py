@@ -30,4 +30,4 @@ class Espeak:
             pitch=int(rng.integers(20, 85)),
             pitch_range=int(rng.integers(20, 100)),
         )
-        return samples.astype(np.float32) / 32768, rate
+        return (samples / 32768).astype(np.float32), rate

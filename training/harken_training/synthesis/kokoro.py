@@ -110,7 +110,7 @@ class Kokoro:
     def _blend(self, tokens: int, rng: np.random.Generator) -> Wave:
         """A voice moved towards or away from another: averages alone all sound alike."""
         # Row n of a voice is its style in utterances of n phonemes.
-        row = min(tokens - 3 + rng.integers(12), _STYLE_ROWS - 1)
+        row = min(tokens - 3 + int(rng.integers(12)), _STYLE_ROWS - 1)
         first, second = self._styles[rng.choice(len(self._styles), 2, p=self._weights), row]
         return np.array([first + rng.uniform(-0.3, 0.5) * (second - first)], np.float32)
 

@@ -35,7 +35,7 @@ class Mbrola:
         wav = _espeak("--stdout", "-v", voice, f"-s{speed}", f"-p{pitch}", text=script)
         # A piped WAV has no true length in its header, only the rate.
         samples = np.frombuffer(wav[44:], "<i2")
-        return samples.astype(np.float32) / 32768, int.from_bytes(wav[24:28], "little")
+        return (samples / 32768).astype(np.float32), int.from_bytes(wav[24:28], "little")
 
 
 def _espeak(*arguments: str, text: str = "") -> bytes:

@@ -94,7 +94,7 @@ def sound_alikes(
 def _near_miss(phrase: str, other: str, rng: np.random.Generator) -> str:
     own, foreign, words = ipa.symbols(phrase), ipa.symbols(other), phrase.split()
     if len(words) > 1 and rng.random() < 0.35:
-        at = rng.integers(len(words))
+        at = int(rng.integers(len(words)))
         kept = words[:at] + words[at + 1 :]
         inserted = [*words[: max(at, 1)], other.split()[0], *words[max(at, 1) :]]
         return " ".join((kept, words[::-1], inserted)[rng.integers(3)])

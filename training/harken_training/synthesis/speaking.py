@@ -59,7 +59,8 @@ def utterances(engine: Engine, phrase: Phrase, count: int, seed: int = 0) -> lis
 
 def speak(wanted: Sequence[Utterance], description: str = "Synthesizing") -> list[Clip]:
     """A clip for each utterance. Rare duds are said again; more than that stop the run."""
-    clips, failures = [], 0
+    clips: list[Clip] = []
+    failures = 0
     pool = ThreadPoolExecutor(CORES)
     try:
         # eSpeak NG carries state from call to call, so it repeats only if it speaks in order.

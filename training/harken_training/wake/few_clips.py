@@ -34,8 +34,8 @@ COUNTS = {
     "espeak": Counts(20, 0, 50),
     "mbrola": Counts(20, 0, 50),
 }
-_STEPS = 4000
-_LEARNING_RATE = 0.004
+_STEPS = 2500
+_LEARNING_RATE = 0.002
 _CLIPS_CHECKED = 7
 _LEAST_LIKENESS = 0.3
 
@@ -45,8 +45,11 @@ def on_backbone(outputs: int, word_frames: int) -> keras.Model:
 
 
 def with_backbone(recipe: Recipe) -> Recipe:
+    # Synthetic clips come with no room and no noise of their own.
+    conditions = replace(recipe.architecture.conditions, noise=0.98, room=0.35, colour=0.6)
     return replace(
         recipe,
+        architecture=replace(recipe.architecture, conditions=conditions),
         network=on_backbone,
         learning_rate=_LEARNING_RATE,
         steps=recipe.steps or _STEPS,

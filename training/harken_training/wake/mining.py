@@ -60,7 +60,7 @@ class Miner:
         corpus, end = self._somewhere_hard(rng)
         before, after = self._before, FRAMES_AFTER
         if rng.random() < 0.3:
-            before, after = rng.integers(60, 110), rng.integers(0, 10)
+            before, after = int(rng.integers(60, 110)), int(rng.integers(0, 10))
         first, count = (end - before) * FRONT_END.step, (before + after) * FRONT_END.step
         return Clip(self._background.read(corpus, first, count), 0, before * FRONT_END.step)
 

@@ -33,7 +33,7 @@ ClipSource = Callable[[np.random.Generator], Clip]
 
 
 def any_of(clips: Sequence[Clip]) -> ClipSource:
-    return lambda rng: clips[rng.integers(len(clips))]
+    return lambda rng: clips[int(rng.integers(len(clips)))]
 
 
 class Stage:
@@ -63,10 +63,10 @@ class Stage:
         start = end - (clip.stop - clip.start) * 100 // percent
         wave = place(words, end - clip.stop * 100 // percent, length)
         if rng.random() < _SPEECH_BEFORE:
-            before = start - rng.integers(50 * MS, 400 * MS)
+            before = start - int(rng.integers(50 * MS, 400 * MS))
             wave += place(self._talk(rng, SAMPLE_RATE, words), before - SAMPLE_RATE, length)
         if rng.random() < _SPEECH_AFTER:
-            after = end + rng.integers(-50 * MS, 150 * MS)
+            after = end + int(rng.integers(-50 * MS, 150 * MS))
             wave += place(self._talk(rng, length - after, words), after, length)
         heard = self._augment(rng, wave)
         if rng.random() < _LATE_START:  # The microphone has only just come on.

@@ -86,8 +86,8 @@ class Board(_Table, frozen=True, kw_only=True):
                 raise ValueError(f"{pin!r} is not a pin of the {self.chip_name}: {first} to {last}")
             if uses > 1:
                 raise ValueError(
-                    f"{pin} is used for two things; the microphone, uart, led and label_pins, which "
-                    "may come from the base, need pins of their own"
+                    f"{pin} is used for two things; the microphone, uart, led and label_pins, "
+                    "which may come from the base, need pins of their own"
                 )
 
     def _check_rp2040_pins(self) -> None:

@@ -73,7 +73,7 @@ def copy(firmware: Firmware, drive: Drive) -> str:
     if not uf2 or drive.board_id not in board.uf2_ids:
         raise HarkenError(
             f"{drive.path} is a {drive.board_id}, but this firmware is for {board.name}, "
-            "so nothing was written; connect the right board, or see `harken build --help` for others"
+            "so nothing was written; connect that one, or see the boards in `harken build --help`"
         )
     if board.bootloader.softdevice:
         _check_softdevice(board, drive)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+from scipy.signal import resample_poly
 
 import harken
 from harken import audio, evaluation
@@ -27,6 +28,10 @@ CONDITIONS = {
 def hard_clipped(clip: Samples) -> Samples:
     """Turned up until its peak is 12 dB beyond full scale."""
     return audio.to_pcm(4.0 * clip / max(np.abs(clip.astype(int)).max(), 1))
+
+
+def at_8_khz(clip: Samples) -> Samples:
+    return audio.to_pcm(resample_poly(resample_poly(clip / FULL_SCALE, 1, 2), 2, 1))
 
 
 MICROPHONES: dict[str, Callable[[Samples], Samples]] = {
@@ -60,6 +65,8 @@ def main(name: str, data: str, background: tuple[Path, ...], split: str, brief: 
         if floating := FloatNetwork.of(model):
             right = [floating.classify(clip).label == label for label, clip in clips]
             row("named right by the float network", float(np.mean(right)))
+        narrow = [(label, at_8_khz(clip)) for label, clip in clips]
+        row("named right, recorded at 8 kHz", evaluation.confusion(model, narrow).accuracy)
         results = robustness(classifier(model), clips, list(CONDITIONS.values()))
         for what, each in zip(CONDITIONS, results.values(), strict=True):
             row(f"named right, {what}", each.mean())

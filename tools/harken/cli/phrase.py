@@ -90,6 +90,6 @@ def command(
     if as_json:
         options.print_json({"phrases": [_as_json(each) for each in advice]})
     console.print(
-        "These are English pronunciations; --say changes them. For other languages, and for far "
-        "fewer misses, use `harken train --phrase`."
+        "These are English pronunciations; --say changes them. For other languages, and for a "
+        "model trained on the phrase, use `harken train --phrase`."
     )

@@ -5,6 +5,7 @@ python -m benchmarks.keywords MODEL DATA [--background DIR]
 
 import random
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import click
@@ -25,9 +26,9 @@ CONDITIONS = {
 }
 
 
-def hard_clipped(clip: Samples) -> Samples:
-    """Turned up until its peak is 12 dB beyond full scale."""
-    return audio.to_pcm(4.0 * clip / max(np.abs(clip.astype(int)).max(), 1))
+def hard_clipped(decibels: float, clip: Samples) -> Samples:
+    """Turned up until its peak is that far beyond full scale."""
+    return audio.to_pcm(10 ** (decibels / 20) * clip / max(np.abs(clip.astype(int)).max(), 1))
 
 
 def at_8_khz(clip: Samples) -> Samples:
@@ -37,7 +38,7 @@ def at_8_khz(clip: Samples) -> Samples:
 MICROPHONES: dict[str, Callable[[Samples], Samples]] = {
     "as recorded": lambda clip: clip,
     "24 dB quieter": lambda clip: audio.to_pcm(clip / FULL_SCALE * 10 ** (-24 / 20)),
-    "clipped": hard_clipped,
+    **{f"clipped by {level} dB": partial(hard_clipped, level) for level in (6, 12)},
 }
 
 

@@ -139,7 +139,8 @@ def _chosen_splits(clips: list[Clip]) -> list[Split]:
 def _read(root: Path) -> Dataset:
     folders = _subfolders(root)
     if folders and all(_plain(f.name) in SPLIT_FOLDERS and _subfolders(f) for f in folders):
-        found, given = Dataset(root, [], [], []), {}
+        found = Dataset(root, [], [], [])
+        given: dict[Path, Split] = {}
         for folder in folders:
             part = _read_labels(folder)
             found.clips.extend(part.clips)

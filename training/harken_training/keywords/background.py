@@ -34,7 +34,7 @@ class Speech:
 
     def somewhere(self, rng: np.random.Generator, count: int) -> int:
         """Where a stretch of `count` samples, or else a whole share, may start."""
-        share = self.shares[rng.integers(len(self.shares))]
+        share = self.shares[int(rng.integers(len(self.shares)))]
         spare = max(self.share_samples - count, 0)
         return share * self.share_samples + int(rng.integers(spare + 1))
 

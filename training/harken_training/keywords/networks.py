@@ -31,8 +31,8 @@ def streaming(outputs: int, word_frames: int) -> keras.Model:
 
     steps = -(-(word_frames + _FRAMES_AROUND_WORD - _SPECTRAL_WINDOW) // _STRIDE)
     for number in range(_BLOCKS):
-        kernel = max(_KERNEL, 1 + (steps + number) // _BLOCKS)
-        x = separable_block(x, _WIDTH, kernel, name=f"block{number}")
+        taps = max(_KERNEL, 1 + (steps + number) // _BLOCKS)
+        x = separable_block(x, _WIDTH, taps, name=f"block{number}")
     return keras.Model(features, logits(x, outputs))
 
 

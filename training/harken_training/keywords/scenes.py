@@ -1,7 +1,7 @@
 """Short scenes to learn from: a word, other speech or no speech, under random conditions."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,8 @@ FADE = np.linspace(0, 1, 15 * MS, dtype=np.float32)
 SPEED_PERCENT = (86, 117)
 SCENES_PER_TAKE = 4
 
+Item = TypeVar("Item")
+
 
 class Scene(NamedTuple):
     wave: Wave
@@ -39,6 +41,10 @@ class Take(NamedTuple):
     samples: Samples
     labels: list[int]
     word_ends: list[int]
+
+
+def _any_of(rng: np.random.Generator, items: Sequence[Item]) -> Item:
+    return items[int(rng.integers(len(items)))]
 
 
 def _faded(wave: Wave) -> Wave:
@@ -82,7 +88,7 @@ class Scenes:
         if draw < 0.78:
             return self.other_word(rng)
         if hard and self.material.speech and draw > 1 - min(0.15, 0.02 + len(hard) / 4000):
-            start = hard[rng.integers(len(hard))] - int(self.length * rng.uniform(0.7, 0.9))
+            start = _any_of(rng, hard) - int(self.length * rng.uniform(0.7, 0.9))
             samples = self.material.speech.bank.read(max(start, 0), self.length * 11 // 10)
             wave = change_speed(samples.astype(np.float32), int(rng.integers(94, 109)))
             return Scene(_faded(place(wave, 0, self.length)), self.unknown, self.length // 2)
@@ -131,7 +137,7 @@ class Scenes:
         self, rng: np.random.Generator, utterances: Sequence[Utterance]
     ) -> tuple[Wave, int, int]:
         """One utterance with some of its surroundings, and where in them it starts and stops."""
-        one = utterances[rng.integers(len(utterances))]
+        one = _any_of(rng, utterances)
         before, after = rng.integers(120 * MS, 400 * MS, 2)
         first = max(one.start - before, 0)
         wave = self.material.bank.part(one.recording, first, one.stop + after).astype(np.float32)
@@ -153,9 +159,9 @@ class Scenes:
         wave = np.zeros(count, np.float32)
         position = 0
         while position < count:
-            one = self._everything[rng.integers(len(self._everything))]
+            one = _any_of(rng, self._everything)
             size = max(int((one.stop - one.start) * rng.uniform(0.2, 0.6)), 60 * MS)
-            first = one.start + rng.integers(max(one.stop - one.start - size, 0) + 1)
+            first = one.start + int(rng.integers(max(one.stop - one.start - size, 0) + 1))
             scrap = self.material.bank.part(one.recording, first, first + size).astype(np.float32)
             scrap = change_speed(scrap[:: rng.choice([-1, 1, 1])], int(rng.integers(85, 130)))
             scrap *= np.float32(1000 * amplitude(rng.uniform(-8, 0)) / max(scrap.std(), 10))

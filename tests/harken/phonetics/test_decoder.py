@@ -96,8 +96,8 @@ def test_it_agrees_with_an_exhaustive_search(seed):
         length = len(pronunciations[0].replace("|", "").split())
         cost = np.min([exhaustive_costs(chosen, each, outputs) for each in pronunciations], 0)
         expected = np.maximum(255 * (1 - cost / (chosen.zero_score * length)), 0)
-        # Each rounding to a sixteenth of a nat is worth 1.3 in the score of one phoneme.
-        np.testing.assert_allclose(column, expected, atol=6)
+        # Each rounding to a sixteenth of a nat is worth 1.3, and an edge counts fourfold.
+        np.testing.assert_allclose(column, expected, atol=8 / length**0.5)
 
 
 def test_every_core_gives_the_same_scores_even_for_extreme_outputs():

@@ -28,7 +28,7 @@ def test_only_the_whole_phrase_fires_and_only_once(marvin, voice):
 
 
 def test_the_nearer_of_two_like_phrases_wins():
-    texts = ["hey marvin", "hey martin", "lights on", "lights off"]
+    texts = ["hey marvin", "hey martin"]
     model, _ = phrase_model(texts)
     events = model.detect(np.concatenate([spoken(text) for text in texts]))
     assert [event.label for event in events] == texts

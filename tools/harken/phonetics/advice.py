@@ -17,8 +17,9 @@ from harken.phonetics.settings import DecoderSettings
 _TYPICAL = 4.3
 """Most people who say the phrase stay below this."""
 _STRICTEST = 1.0
-_LAXEST_FOR_A_WORD, _LAXEST = 6.5, 4.3
-"""Beyond these a part of the phrase would do, or the phrase with another word in it."""
+_LAXEST = 6.5
+_HALF_MISSING = 5.0
+"""Half of what a phoneme costs that is not said at all."""
 _NEIGHBOURS = 8
 _NEAR = 0.34
 """The edit distance, for each phoneme, up to which a word sounds like a phrase."""
@@ -59,6 +60,13 @@ def _sounds_like(phrase: Phrase, others: Sequence[Phrase], calibration: Calibrat
     return [texts[index] for index in near[:_NEIGHBOURS]]
 
 
+def _laxest(phrase: Phrase) -> float:
+    """However rare false accepts are, the phrase must not fire without its shortest word."""
+    shortest = min(len(word) for word in phrase.variants[0])
+    room = _TYPICAL * phrase.length + _HALF_MISSING * max(shortest - 2, 0)
+    return min(room, _LAXEST * phrase.length)
+
+
 def advise(
     phrases: Sequence[Phrase], calibration: Calibration, settings: DecoderSettings, per_hour: float
 ) -> list[Advice]:
@@ -66,8 +74,7 @@ def advise(
 
     def one(phrase: Phrase) -> Advice:
         curve, length = calibration.curve(phrase), phrase.length
-        laxest = _LAXEST if len(phrase.words) > 1 else _LAXEST_FOR_A_WORD
-        cost = float(np.clip(curve.cost(per_hour), _STRICTEST * length, laxest * length))
+        cost = float(np.clip(curve.cost(per_hour), _STRICTEST * length, _laxest(phrase)))
         ease = curve.per_hour(_TYPICAL * length)
         return Advice(
             phrase,

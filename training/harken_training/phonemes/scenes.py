@@ -112,7 +112,7 @@ class SceneMaker:
             take = (self._excerpt if apart else self._running)(rng, room)
             percent = int(rng.choice(_SPEED_PERCENT))
             part = change_speed(take.wave, percent)[:room]
-            gain = 3000 * amplitude(rng.uniform(-5, 5)) / max(loudness(part), 1)
+            gain = 3000 * amplitude(rng.uniform(-5, 5)) / max(loudness(take.wave), 1)
             wave[at : at + len(part)] = part * gain
             edges = (take.spoken[:, :2] * 100 // percent).clip(0, len(part)) + at
             segments.append(np.column_stack([edges, take.spoken[:, 2]]))

@@ -18,6 +18,8 @@ _TYPICAL = 4.3
 """Most people who say the phrase stay below this."""
 _STRICTEST = 1.0
 _LAXEST = 6.5
+_WHOLE = 4.0
+"""Beyond this a short word could be left out of the phrase, or put into it."""
 _HALF_MISSING = 5.0
 """Half of what a phoneme costs that is not said at all."""
 _NEIGHBOURS = 8
@@ -63,7 +65,7 @@ def _sounds_like(phrase: Phrase, others: Sequence[Phrase], calibration: Calibrat
 def _laxest(phrase: Phrase) -> float:
     """However rare false accepts are, the phrase must not fire without its shortest word."""
     shortest = min(len(word) for word in phrase.variants[0])
-    room = _TYPICAL * phrase.length + _HALF_MISSING * max(shortest - 2, 0)
+    room = _WHOLE * phrase.length + _HALF_MISSING * max(shortest - 2, 0)
     return min(room, _LAXEST * phrase.length)
 
 

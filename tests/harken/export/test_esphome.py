@@ -106,7 +106,7 @@ def test_models_that_cannot_work_there_are_refused(tmp_path):
         "other features": tone_model(),
         "phoneme decoder": replace(fit, info=msgspec.structs.replace(fit.info, decoder=object())),
         "leave out --then": replace(fit, gate=True),
-        "SOFTMAX": load("commands"),
+        "SOFTMAX": load("digits"),
     }
     for cause, model in unfit.items():
         with pytest.raises(HarkenError, match=cause):

@@ -93,12 +93,16 @@ def command(
             "folder named unknown"
         )
     with options.needs_training():
+        from harken.datasets import open_dataset
         from harken.model.folder import check_destination
         from harken_training.provenance import stated_source
         from harken_training.synthesis.phrase import parse_phrases
         from harken_training.synthesis.voices import VoiceChoice
 
     check_destination(output)
+    wanted = [word for word in words.split(",") if word.strip()]
+    if data:
+        open_dataset(data).words(wanted)  # A mistake should not wait for TensorFlow to load.
     parsed = parse_phrases(phrases, language, say) if phrases else []
     if parsed and parsed[0].english:
         _warn_of_easy_phrases([phrase.text for phrase in parsed if not phrase.overrides])
@@ -111,7 +115,6 @@ def command(
         from harken_training.wake import few_clips, recipe
 
     if data:
-        wanted = [word for word in words.split(",") if word.strip()]
         if architecture:
             shared["architecture"] = architectures.ARCHITECTURES[architecture]
         chosen = training.Recipe(data=data, words=wanted, **shared)

@@ -30,26 +30,28 @@ from harken_training.wake.mining import Miner
 from harken_training.wake.scenes import ClipSource, Features, Pool, Stage, any_of
 
 _POOL_SCENES = 6000
+_FULL_SHARES = 4
 
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
     """Shares are of the scenes in a batch."""
 
-    steps: int = 14_000
+    steps: int = 5000
     batch: int = 32
-    learning_rate: float = 0.005
+    learning_rate: float = 0.006
     weight_decay: float = 0.03
     phoneme_weight: float = 0.3
-    searches: int = 5
+    searches: int = 3
     hard_moments: int = 2500
     showings: int = 6
-    phrase_share: float = 0.27
+    phrase_share: float = 0.12
+    """Of each phrase. Well below that of synthetic negatives, or sounding synthetic is a cue."""
     sound_alike_share: float = 0.1
     sound_alike_weight: float = 0.5
-    decoy_share: float = 0.06
-    hard_share: float = 0.35
-    random_share: float = 0.22
+    decoy_share: float = 0.22
+    hard_share: float = 0.32
+    random_share: float = 0.24
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ def _supplies(lessons: Lessons, schedule: Schedule, stage: Stage, miner: Miner) 
     if lessons.false_triggers:
         add(any_of(lessons.false_triggers), min(0.1, 0.005 * len(lessons.false_triggers) + 0.02))
     for label, phrase in enumerate(lessons.phrases):
-        share = schedule.phrase_share / len(lessons.phrases)
+        share = schedule.phrase_share * min(1, _FULL_SHARES / len(lessons.phrases))
         if own := lessons.recordings.get(phrase.label):
             own_share = share * min(0.7, 0.08 * len(own) ** 0.5)
             add(any_of(own), own_share, label)

@@ -1,7 +1,12 @@
 """Progress and remarks. They go to standard error, which leaves standard output to results."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
+import io
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
+from pathlib import Path
 from typing import TypeVar
 
 import rich.progress
@@ -29,3 +34,18 @@ def track(items: Iterable[Item], description: str, *, total: float | None = None
 
 def status(text: str) -> AbstractContextManager[object]:
     return console.status(Text(text)) if console.is_terminal else nullcontext()
+
+
+@contextmanager
+def quiet_tensorflow() -> Iterator[None]:
+    """Hide the remarks that TensorFlow's C++ writes straight to standard error."""
+    sys.stderr.flush()
+    saved = os.dup(2)
+    with Path(os.devnull).open("wb") as nowhere, warnings.catch_warnings(action="ignore"):
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            with redirect_stdout(io.StringIO()):
+                yield
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)

@@ -11,11 +11,10 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from harken.parallel import read_ahead
-from harken.progress import track
+from harken.progress import quiet_tensorflow, track
 from harken_training.accelerate import accelerated
 from harken_training.blocks import Tensor
 from harken_training.optimiser import Muon
-from harken_training.quantise import quiet_tensorflow
 
 BATCHES_AT_ONCE = 25
 MOST_BATCHES_AHEAD = 2 * BATCHES_AT_ONCE

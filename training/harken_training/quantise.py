@@ -1,12 +1,6 @@
 """From a Keras model to the float and int8 .tflite files of a model folder."""
 
-import contextlib
-import io
-import os
-import sys
 import tempfile
-import warnings
-from collections.abc import Iterator
 from pathlib import Path
 
 import keras
@@ -16,6 +10,7 @@ from numpy.typing import NDArray
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 from harken.frontend.settings import FrontEndSettings
+from harken.progress import quiet_tensorflow
 
 
 def real_values(front_end: FrontEndSettings, features: NDArray[np.int8]) -> NDArray[np.float32]:
@@ -25,21 +20,6 @@ def real_values(front_end: FrontEndSettings, features: NDArray[np.int8]) -> NDAr
 
 def int8_values(front_end: FrontEndSettings, values: NDArray[np.float32]) -> NDArray[np.int8]:
     return np.rint(values / front_end.scale + front_end.zero_point).clip(-128, 127).astype(np.int8)
-
-
-@contextlib.contextmanager
-def quiet_tensorflow() -> Iterator[None]:
-    """Hide the remarks that TensorFlow's C++ writes straight to standard error."""
-    sys.stderr.flush()
-    saved = os.dup(2)
-    with Path(os.devnull).open("wb") as nowhere, warnings.catch_warnings(action="ignore"):
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            with contextlib.redirect_stdout(io.StringIO()):
-                yield
-        finally:
-            os.dup2(saved, 2)
-            os.close(saved)
 
 
 def _converter(model: keras.Model, shape: tuple[int, ...]) -> tf.lite.TFLiteConverter:

@@ -8,7 +8,8 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from harken.frontend.settings import FrontEndSettings
-from harken_training.quantise import quiet_tensorflow, real_values
+from harken.progress import quiet_tensorflow
+from harken_training.quantise import real_values
 
 _COPIES = 24
 _JITTER_STEPS = 8

@@ -130,9 +130,10 @@ def command(
         packed = phrase_set(new_phrases)
     controls = Controls(thresholds, gain, packed, record=bool(record))
     with ExitStack() as stack:
-        # A long test that a service manager ends gets its summary too.
-        previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-        stack.callback(signal.signal, signal.SIGTERM, previous)
+        # A long test in the background, or under a service manager, gets its summary too.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            previous = signal.signal(number, signal.default_int_handler)
+            stack.callback(signal.signal, number, previous)
         on_audio = stack.enter_context(wav_recorder(record)) if record else None
         output = _outputs(stack, as_json, scores, log, program)
         monitor = Monitor(port, output, baud=baud or BAUD, controls=controls, on_audio=on_audio)

@@ -52,8 +52,11 @@ device = click.option("--device", help="The microphone's number, or part of its 
 @contextmanager
 def needs_training() -> Iterator[None]:
     """Around imports of what only the `train` extra installs."""
+    from harken.progress import quiet_tensorflow
+
     try:
-        yield
+        with quiet_tensorflow():
+            yield
     except ModuleNotFoundError as error:
         raise HarkenError(
             f"this needs {error.name}, which comes with Harken's extra `train`; "

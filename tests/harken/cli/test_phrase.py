@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import numpy as np
 import pytest
 
 import harken
+from harken.paths import models_dir
 
 
 def advice(cli, *arguments):
@@ -69,3 +71,17 @@ def test_it_does_not_overwrite_a_phoneme_model(cli, tmp_path):
         (tmp_path / name).write_text("kept")
     assert "phoneme model" in cli("phrase", "go", "-o", tmp_path).stderr
     assert (tmp_path / "model.json").read_text() == "kept"
+
+
+def test_it_replaces_its_own_model_but_not_a_trained_one(cli, tmp_path):
+    for word in "go", "stop":
+        cli("phrase", word, "-o", tmp_path / "typed")
+    assert harken.load(tmp_path / "typed").keywords == ["stop"]
+    trained = shutil.copytree(models_dir() / "digits", tmp_path / "trained")
+    assert "trained model" in cli("phrase", "go", "-o", trained).stderr
+    assert harken.load(trained).keywords == harken.load("digits").keywords
+
+
+def test_a_lax_threshold_is_not_called_strict(cli):
+    assert "strict" in cli("phrase", "echo").stdout
+    assert "strict" not in cli("phrase", "echo", "--false-accepts", 100).stdout

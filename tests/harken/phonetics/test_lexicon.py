@@ -24,6 +24,12 @@ def test_espeak_says_the_rest():
 
 def test_case_accents_and_curly_quotes_do_not_matter():
     assert spelt("CAFÉ what\u2019s") == spelt("cafe what's")
+    assert spelt("\u2018don\u2018t\u2019 \u2764\ufe0f") == spelt("don't")
+
+
+@pytest.mark.parametrize("word", ["नमस्ते", "สวัสดี"])
+def test_vowel_signs_stay_in_their_word(word):
+    assert [each.text for each in transcribe(word, (f"{word}=N AH",))] == [word]
 
 
 def test_an_override_wins_and_may_have_variants():
@@ -50,6 +56,10 @@ def test_ipa_becomes_arpabet(word, expected):
         (["go"], ["stop=S T AA P"], "not among the words"),
         (["go " * 10_000], [], "too long"),
         (["strengths " * 9], [], "too long"),
+        (["R2-D2"], ["R2-D2=AA R"], "its own --say"),
+        (["1,000 volts"], [], "out in words"),
+        (["set to -5"], [], "out in words"),
+        (["pay $5"], [], "out in words"),
         (["write", "right"], [], "sound the same"),
         ([f"go {number}" for number in range(13)], [], "1 to 12"),
     ],

@@ -26,12 +26,16 @@ def _show(advice: "Advice") -> None:
         f"  threshold {advice.threshold:.2f}: {_rate(advice.false_accepts_per_hour)} "
         "false accepts in an hour of speech"
     )
-    if advice.rating != "good":
+    if advice.rating == "good":
+        return
+    if advice.false_accepts_per_hour < advice.ease:
         click.echo(
             "  Warning: it triggers easily. To hear most speakers it would need a threshold with\n"
             f"  false accepts at {_rate(advice.ease)} an hour, so this one is strict and will miss "
             "some. Choose a longer phrase."
         )
+    else:
+        click.echo("  Warning: it triggers easily. A longer phrase would have fewer false accepts.")
 
 
 def _as_json(advice: "Advice") -> dict[str, object]:

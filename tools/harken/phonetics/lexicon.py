@@ -13,7 +13,7 @@ from harken.errors import HarkenError
 from harken.phonetics import espeak
 from harken.phonetics.inventory import INDEX, SILENCE, Pronunciation, from_ipa, unstressed
 
-_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*|[&+%@]")
+_APOSTROPHES = str.maketrans("\u2018\u2019\u02bc", "'''")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,11 @@ def pronunciations(word: str) -> list[Pronunciation]:
 
 def split_words(text: str) -> list[str]:
     """The lower-case words of `text`, without punctuation."""
-    return _WORD.findall(unicodedata.normalize("NFKC", text).replace("\u2019", "'").lower())
+    text = unicodedata.normalize("NFKC", text).translate(_APOSTROPHES).lower()
+    # To `re`, the vowel signs of scripts such as Devanagari and Thai are not part of a word.
+    marks = "".join(f"|{c}" for c in sorted(set(text)) if unicodedata.category(c).startswith("M"))
+    letters = rf"[^\W_](?:[^\W_]{marks})*"
+    return re.findall(rf"{letters}(?:'{letters})*|[&+%@]", text)
 
 
 @functools.cache
@@ -64,7 +68,12 @@ def parse_override(text: str) -> tuple[str, Pronunciation]:
     """Splits "word=W ER D" into the word and its phonemes."""
     spelling, _, spoken = text.partition("=")
     words, phonemes = split_words(spelling), unstressed(tuple(spoken.upper().split()))
-    if len(words) != 1 or not phonemes:
+    if len(words) > 1:
+        raise HarkenError(
+            f"{spelling!r} counts as {len(words)} words; give each its own --say, "
+            f'as in "{words[0]}=..."'
+        )
+    if not words or not phonemes:
         raise HarkenError(
             f'{text!r} is not one word and its phonemes, as in "harken=HH AA R K AH N"'
         )

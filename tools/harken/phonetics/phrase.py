@@ -1,6 +1,7 @@
 """A typed phrase and the pronunciations that the decoder listens for."""
 
 import itertools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from harken.phonetics.settings import MAX_PHRASES, MAX_STATES
 MAX_PHONEMES = 40
 _MAX_LETTERS = 100
 _MAX_VARIANTS = 4
+_SPOKEN_SIGN = re.compile(r"\d[.,:/]\d|(?<!\S)[-.]\d|[$€£¥#°]")
+"""Signs that change what is said, in more than one way, and that `split_words` drops."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,10 @@ def parse_phrases(texts: Sequence[str], overrides: Sequence[str] = ()) -> list[P
         if len(text) > _MAX_LETTERS:
             raise HarkenError(
                 f"{text[:30]!r}... is too long; a phrase has up to {_MAX_LETTERS} letters"
+            )
+        if sign := _SPOKEN_SIGN.search(text):
+            raise HarkenError(
+                f"cannot tell how {sign[0]!r} in {text!r} is said; write the phrase out in words"
             )
     unique = {tuple(split_words(text)): text for text in texts}
     if not 1 <= len(unique) <= MAX_PHRASES:

@@ -62,5 +62,7 @@ def save_phrase_model(model: Model, destination: Path) -> None:
     assert model.folder
     if (destination / calibration.FILE).exists():
         raise HarkenError(f"{destination} holds a phoneme model; name a new or empty folder")
+    if (destination / stored.INFO).exists() and not stored.read_info(destination).decoder:
+        raise HarkenError(f"{destination} holds a trained model; name a new or empty folder")
     in_float = stored.read_file(model.folder, model.info, stored.FLOAT_NETWORK)
     stored.save(destination, model.info, model.tflite, {stored.FLOAT_NETWORK: in_float})

@@ -5,14 +5,7 @@ from harken.cli import options
 
 @click.command()
 @options.model
-@click.option(
-    "--on",
-    "target",
-    type=click.Choice(options.TARGETS[1:]),
-    default="cortex-m4",
-    show_default=True,
-    help="The emulated core.",
-)
+@options.core
 @options.compiler
 @click.option(
     "--stream/--no-stream",

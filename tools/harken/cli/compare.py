@@ -9,14 +9,7 @@ from harken.cli import options
 @click.command()
 @options.model
 @options.audio
-@click.option(
-    "--on",
-    "target",
-    type=click.Choice(options.TARGETS[1:]),
-    default="cortex-m4",
-    show_default=True,
-    help="The emulated core that runs the firmware's C.",
-)
+@options.core
 @options.as_json
 def command(model: str, audio: tuple[Path, ...], target: str, as_json: bool) -> None:
     """Compare float, int8 and firmware, stage by stage.

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from harken.cli import options
+from harken.cli.advice import describe
 
 if TYPE_CHECKING:
     from harken.link.records import Output, Record
@@ -126,7 +127,9 @@ def command(
     if phrases:
         from harken.link.phrases import model_of, phrase_set
 
-        new_phrases = model_of(phrases, say)
+        new_phrases, advice = model_of(phrases, say)
+        for each in advice:
+            click.echo(describe(each), err=True)
         packed = phrase_set(new_phrases)
     controls = Controls(thresholds, gain, packed, record=bool(record))
     with ExitStack() as stack:

@@ -22,6 +22,14 @@ target = click.option(
     show_default=True,
     help="Where the C code runs; any but the host is emulated.",
 )
+core = click.option(
+    "--on",
+    "target",
+    type=click.Choice(TARGETS[1:]),
+    default="cortex-m4",
+    show_default=True,
+    help="The emulated core.",
+)
 compiler = click.option(
     "--compiler", type=click.Choice(["zig", "gcc"]), default="zig", show_default=True
 )

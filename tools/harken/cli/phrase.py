@@ -4,38 +4,11 @@ from typing import TYPE_CHECKING
 import click
 
 from harken.cli import options
+from harken.cli.advice import describe
 from harken.phonetics.settings import FALSE_ACCEPTS_PER_HOUR
 
 if TYPE_CHECKING:
     from harken.phonetics.advice import Advice
-
-
-def _rate(per_hour: float) -> str:
-    if per_hour < 0.01:
-        return "under 0.01"
-    return "over 100" if per_hour > 100 else f"about {float(f'{per_hour:.1g}'):g}"
-
-
-def _show(advice: "Advice") -> None:
-    click.echo(f"{advice.phrase.text}: a {advice.rating} phrase")
-    for place, word in enumerate(advice.phrase.words):
-        used = dict.fromkeys(" ".join(variant[place]) for variant in advice.phrase.variants)
-        click.echo(f"  {word.text}: {' or '.join(used)} ({word.origin})")
-    click.echo(f"  sounds like: {', '.join(advice.sounds_like) or 'no common word'}")
-    click.echo(
-        f"  threshold {advice.threshold:.2f}: {_rate(advice.false_accepts_per_hour)} "
-        "false accepts in an hour of speech"
-    )
-    if advice.rating == "good":
-        return
-    if advice.false_accepts_per_hour < advice.ease:
-        click.echo(
-            "  Warning: it triggers easily. To hear most speakers it would need a threshold with\n"
-            f"  false accepts at {_rate(advice.ease)} an hour, so this one is strict and will miss "
-            "some. Choose a longer phrase."
-        )
-    else:
-        click.echo("  Warning: it triggers easily. A longer phrase would have fewer false accepts.")
 
 
 def _as_json(advice: "Advice") -> dict[str, object]:
@@ -87,7 +60,7 @@ def command(
     made, advice = phrase_model(texts, say=say, false_accepts_per_hour=false_accepts, base=model)
     if not as_json:
         for each in advice:
-            _show(each)
+            click.echo(describe(each))
     if output:
         save_phrase_model(made, output)
         console.print(f"Wrote {output}")

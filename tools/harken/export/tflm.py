@@ -28,9 +28,11 @@ def _array(name: str, tflite: bytes, **values: object) -> Sources:
 
 def export(model: Model, folder: Path, name: str) -> None:
     info = model.info
-    if info.decoder or model.then or model.gate:
+    if model.then or model.gate:
+        raise HarkenError("--then and --gate are not part of a .tflite; use --format c")
+    if info.decoder:
         raise HarkenError(
-            "a phrase decoder, --then and --gate are not part of a .tflite; use --format c, "
+            "a phrase decoder is not part of a .tflite; use --format c, "
             "or train the phrase with `harken train --phrase`"
         )
     sources = frontend.generate(info.front_end, name) | _array(

@@ -6,16 +6,17 @@ from pathlib import Path
 
 from harken.errors import HarkenError
 from harken.model.folder import INFO
+from harken.phonetics.advice import Advice
 from harken.phonetics.decoder import table
 from harken.pipeline import Model, load
 from harken.pipeline.phrases import phrase_model
 
 
-def model_of(texts: Sequence[str], say: Sequence[str] = ()) -> Model:
+def model_of(texts: Sequence[str], say: Sequence[str] = ()) -> tuple[Model, list[Advice]]:
     """`texts` are phrases, or the name of one folder that `harken phrase` wrote."""
     if len(texts) == 1 and os.path.isfile(Path(texts[0], INFO)):  # noqa: PTH113  (any text is safe)
-        return load(texts[0])
-    return phrase_model(texts, say=say)[0]
+        return load(texts[0]), []
+    return phrase_model(texts, say=say)
 
 
 def phrase_set(model: Model) -> bytes:

@@ -8,6 +8,7 @@ import msgspec
 
 from harken.errors import HarkenError
 from harken.model import folder as stored
+from harken.model.info import UNKNOWN
 from harken.paths import models_dir
 from harken.phonetics import calibration, decoder
 from harken.phonetics.advice import Advice, advise
@@ -31,6 +32,8 @@ def phrase_model(
     if not (math.isfinite(false_accepts_per_hour) and false_accepts_per_hour > 0):
         raise HarkenError(f"false accepts an hour must be above 0, not {false_accepts_per_hour}")
     phrases = parse_phrases(texts, say)
+    if any(phrase.text == UNKNOWN for phrase in phrases):
+        raise HarkenError(f"{UNKNOWN!r} is the label of everything else; choose another phrase")
     phonemes = load(base or models_dir() / "phonemes")
     info, folder = phonemes.info, phonemes.folder
     if not (folder and info.decoder and calibration.FILE in info.checksums):

@@ -59,7 +59,8 @@ def test_an_override_reaches_the_decoder(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["你好"], [""], ["go", "--model", "commands"], ["go", "--false-accepts", "nan"]]
+    "arguments",
+    [["你好"], [""], ["Unknown"], ["go", "--model", "commands"], ["go", "--false-accepts", "nan"]],
 )
 def test_a_refusal_writes_nothing(cli, tmp_path, arguments):
     assert cli("phrase", *arguments, "-o", tmp_path / "m").exit_code

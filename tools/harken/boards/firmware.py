@@ -9,8 +9,8 @@ import msgspec
 
 from harken.boards.board import Board
 from harken.boards.uf2 import to_uf2
+from harken.documents import read_bytes, read_json
 from harken.errors import HarkenError
-from harken.model.documents import read_bytes, read_json
 from harken.paths import staged_folder
 
 MANIFEST, ELF, BIN, UF2 = (f"firmware.{kind}" for kind in ("json", "elf", "bin", "uf2"))

@@ -1,9 +1,10 @@
 """Arguments, options and output that several commands share."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -55,6 +56,20 @@ gate = click.option(
     "--gate", is_flag=True, help="Save power: compute only while the room is not quiet."
 )
 device = click.option("--device", help="The microphone's number, or part of its name.")
+sources = click.option(
+    "--source",
+    "sources",
+    nargs=2,
+    multiple=True,
+    metavar="NAME LICENCE",
+    help="The recordings' origin, for the credits. [default: each folder and its LICENSE file]",
+)
+
+
+def audio_option(name: str, help: str) -> Callable[[Any], Any]:
+    return click.option(
+        name, multiple=True, type=click.Path(exists=True, path_type=Path), help=help
+    )
 
 
 @contextmanager

@@ -26,11 +26,8 @@ VERSIONS = ("clean", "normal", "noisy")
     default=VERSIONS,
     help="Write only this version of each example.",
 )
-@click.option(
-    "--background",
-    multiple=True,
-    type=click.Path(exists=True, path_type=Path),
-    help="Recorded noise or speech to mix in, beside generated noise and babble.",
+@options.audio_option(
+    "--background", "Recorded noise or speech to mix in, beside generated noise and babble."
 )
 @voice_options.language
 @voice_options.say

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,22 +14,18 @@ _TRUSTED_HOURS = 1
 _POOR_RECALL = 0.85
 
 
-def _audio_option(name: str, help: str) -> Callable[[Any], Any]:
-    return click.option(
-        name, multiple=True, type=click.Path(exists=True, path_type=Path), help=help
-    )
-
-
 @click.command()
 @click.argument("data", required=False)
 @click.option("--phrase", "phrases", multiple=True, help="A wake word; repeat it for several.")
 @options.output
 @click.option("--words", default="", help="The labels that fire, parted by commas. [default: all]")
-@_audio_option("--background", "Running speech and other sound that must not fire; hours of it.")
-@_audio_option("--noise", "Noise to mix in, beside generated noise.")
-@_audio_option("--rooms", "Impulse responses of rooms.")
-@_audio_option("--recordings", "Your own recordings of the phrase.")
-@_audio_option("--false-triggers", "Clips that woke an earlier model of the phrase.")
+@options.audio_option(
+    "--background", "Running speech and other sound that must not fire; hours of it."
+)
+@options.audio_option("--noise", "Noise to mix in, beside generated noise.")
+@options.audio_option("--rooms", "Impulse responses of rooms.")
+@options.audio_option("--recordings", "Your own recordings of the phrase.")
+@options.audio_option("--false-triggers", "Clips that woke an earlier model of the phrase.")
 @click.option(
     "--false-accepts",
     type=click.FloatRange(min=0),
@@ -47,14 +42,7 @@ def _audio_option(name: str, help: str) -> Callable[[Any], Any]:
     is_flag=True,
     help="Use neither the phoneme model nor synthetic speech, however few the clips in DATA.",
 )
-@click.option(
-    "--source",
-    "sources",
-    nargs=2,
-    multiple=True,
-    metavar="NAME LICENCE",
-    help="The recordings' origin, for model.json. [default: each folder and its LICENSE file]",
-)
+@options.sources
 @voice_options.language
 @voice_options.say
 @voice_options.voices

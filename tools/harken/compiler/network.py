@@ -17,6 +17,7 @@ from harken.compiler.simplify import simplify
 from harken.compiler.streaming import frame_count, step_graph
 from harken.compiler.views import Region
 from harken.csource import Sources, render
+from harken.documents import read_bytes
 from harken.errors import HarkenError
 from harken.parallel import ordered_map
 from harken.toolchain import Program
@@ -60,11 +61,7 @@ class Network:
 
     @classmethod
     def from_tflite(cls, path: str | Path) -> "Network":
-        try:
-            data = Path(path).read_bytes()
-        except OSError as error:
-            raise HarkenError(f"cannot read {path}: {error.strerror}") from error
-        return cls.from_bytes(data, str(path))
+        return cls.from_bytes(read_bytes(Path(path)), str(path))
 
     @property
     def input(self) -> Tensor:

@@ -78,7 +78,7 @@ def _subfolders(folder: Path) -> list[Path]:
     return sorted(p for p in folder.iterdir() if p.is_dir() and not p.name.startswith(hidden))
 
 
-def _speaker(path: Path, label_folder: Path) -> str | None:
+def speaker_of(path: Path, label_folder: Path) -> str | None:
     if SPEAKER_MARK in path.name:
         return path.name.partition(SPEAKER_MARK)[0]
     below = path.parts[len(label_folder.parts) :]
@@ -93,7 +93,7 @@ def _read_labels(root: Path) -> Dataset:
             found.noise.extend(paths)
         elif paths:
             label = RESERVED.get(_plain(folder.name), unicodedata.normalize("NFC", folder.name))
-            found.clips.extend(Clip(path, label, _speaker(path, folder)) for path in paths)
+            found.clips.extend(Clip(path, label, speaker_of(path, folder)) for path in paths)
         elif _plain(folder.name) not in RESERVED:
             found.empty.append(folder)
     return found

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from harken.audio import find_audio
 from harken.datasets import Clip, Dataset, open_dataset
-from harken.datasets.folders import LISTS, SPLIT_FOLDERS
-from harken.datasets.folders import _speaker as speaker_of
+from harken.datasets.folders import LISTS, SPLIT_FOLDERS, speaker_of
 from harken.errors import HarkenError
 from harken.model.info import ModelInfo
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 
 from harken.csource import Sources, c_identifier, render
+from harken.documents import read_json
 from harken.errors import HarkenError
-from harken.model.documents import read_json
 from harken.model.info import Source
 from harken.paths import digest, finish_replacing, firmware_dir, staged_folder
 from harken.toolchain.build import with_headers

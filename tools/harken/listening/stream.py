@@ -1,7 +1,6 @@
 """The events of a stream, and the audio that caused each."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -44,13 +43,16 @@ class TriggerSaver:
 def events_in(
     listener: Listener, blocks: Iterable[Samples], saver: TriggerSaver | None = None
 ) -> Iterator[Event]:
+    def noted(block: Samples, events: list[Event]) -> list[Event]:
+        if saver:
+            saver.hear(block, events)
+        return events
+
     with listener:
         try:
-            for block in chain(blocks, [None]):
-                events = listener.finish() if block is None else listener.feed(block)
-                if saver:
-                    saver.hear(np.empty(0, np.int16) if block is None else block, events)
-                yield from events
+            for block in blocks:
+                yield from noted(block, listener.feed(block))
+            yield from noted(np.empty(0, np.int16), listener.finish())
         finally:
             if saver:
                 saver.finish()

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
+from harken.documents import read_bytes, read_json
 from harken.errors import HarkenError
-from harken.model.documents import read_bytes, read_json
 from harken.model.info import FORMAT, ModelInfo
 from harken.paths import check_replaceable, finish_replacing, staged_folder
 

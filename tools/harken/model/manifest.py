@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import msgspec
 
 from harken.detection.settings import DetectorSettings, Probability
+from harken.documents import read_json
 from harken.frontend.settings import micro
-from harken.model.documents import read_json
 from harken.model.info import Label, ModelInfo, Source
 
 IGNORED_FRAMES = 100

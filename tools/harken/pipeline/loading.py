@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harken.documents import read_bytes
 from harken.errors import HarkenError
 from harken.model import folder as stored
-from harken.model.documents import read_bytes
 from harken.model.manifest import read_manifest
 from harken.paths import models_dir
 from harken.pipeline.model import THEN_SECONDS, Model

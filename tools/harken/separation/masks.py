@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
+from harken.documents import read_bytes
 from harken.errors import HarkenError
-from harken.model.documents import read_bytes
 from harken.paths import models_dir
 from harken.separation.features import CONTEXT, features, spread_bands, sum_bands
 from harken.separation.spectrogram import Mask, Spectrogram, power

@@ -33,14 +33,7 @@ _folders = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--speech", multiple=True, required=True, type=_folders, help="Clean speech.")
 @click.option("--noise", multiple=True, required=True, type=_folders, help="Sound without speech.")
 @click.option("--steps", type=click.IntRange(min=1), default=24_000, show_default=True)
-@click.option(
-    "--source",
-    "sources",
-    nargs=2,
-    multiple=True,
-    metavar="NAME LICENCE",
-    help="The recordings' origin. Default: each folder and its LICENSE file.",
-)
+@options.sources
 @options.seed
 @options.output
 def command(

@@ -10,8 +10,8 @@ import numpy as np
 
 from harken import audio
 from harken.audio import FULL_SCALE, SAMPLE_RATE
+from harken.documents import read_json
 from harken.evaluation.origin import SYNTHETIC_PREFIX
-from harken.model.documents import read_json
 from harken.model.info import Source
 from harken.paths import check_replaceable, digest, staged_folder
 from harken.progress import track

@@ -1,4 +1,4 @@
-"""Reading a model's files, with errors that name them."""
+"""Reading files, with errors that name them."""
 
 import json
 from pathlib import Path

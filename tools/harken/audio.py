@@ -16,6 +16,7 @@ from harken.errors import HarkenError
 
 SAMPLE_RATE = 16_000
 FULL_SCALE = 32_768
+LEVEL_FRAME = 512
 EXTENSIONS = frozenset(
     {".wav", ".wave", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".mp4", ".aac", ".webm"}
     | {".aif", ".aiff", ".aifc", ".caf", ".3gp", ".amr", ".wma", ".sph"}
@@ -47,6 +48,12 @@ def to_pcm(samples: ArrayLike) -> Samples:
     elif array.dtype != np.int16:
         raise HarkenError(f"samples must be int16, or floats from -1 to 1; these are {array.dtype}")
     return np.ascontiguousarray(array, np.int16)
+
+
+def frame_powers(samples: NDArray[np.floating], frame: int = LEVEL_FRAME) -> NDArray[Any]:
+    """The mean power of each whole frame."""
+    frames = samples[: len(samples) // frame * frame].reshape(-1, frame)
+    return np.einsum("ij,ij->i", frames, frames) / frame
 
 
 def _mix_down(planes: NDArray[Any]) -> Samples:

@@ -14,15 +14,15 @@ from numpy.typing import NDArray
 from scipy import fft, signal
 
 from harken import audio
-from harken.audio import FULL_SCALE, SAMPLE_RATE, Samples
+from harken.audio import FULL_SCALE, SAMPLE_RATE, Samples, frame_powers
 from harken.errors import HarkenError
 from harken_training.noises import NOISE_KINDS, Wave, generated_noise, generated_room
 
-LEVEL_FRAME = 512
 ROOM_SAMPLES = 6144
 DIRECT_SAMPLES = 40
 GENERATED_ROOMS = 24
 GENERATED_NOISE_SAMPLES = 1 << 18
+NOISE_SPEED_PERCENT = (70, 85, 100, 100, 120, 140)
 TELEPHONE = signal.ellip(4, 1, 50, [300, 3500], "bandpass", fs=SAMPLE_RATE, output="sos")
 NARROW_BAND = signal.ellip(8, 0.5, 70, 3700, fs=SAMPLE_RATE, output="sos")
 
@@ -33,11 +33,6 @@ def amplitude(decibels: float) -> float:
 
 def clipped_pcm(wave: Wave) -> Samples:
     return np.rint(wave).clip(-FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
-
-
-def frame_powers(wave: Wave, frame: int = LEVEL_FRAME) -> Wave:
-    frames = wave[: len(wave) // frame * frame].reshape(-1, frame)
-    return np.einsum("ij,ij->i", frames, frames) / np.float32(frame)
 
 
 def loudness(wave: Wave) -> float:
@@ -161,7 +156,10 @@ class Augmenter:
         """Recorded or generated noise without speech, at no particular level."""
         draw = rng.random() - self.conditions.white_share
         if self._recorded and 0 <= draw < self.conditions.recorded_share:
-            return self._recorded.stretch(rng, count).astype(np.float32)
+            # At other speeds a few recordings stand for many.
+            percent = int(rng.choice(NOISE_SPEED_PERCENT))
+            recorded = self._recorded.stretch(rng, count * percent // 100 + 3).astype(np.float32)
+            return change_speed(recorded, percent)[:count]
         source = self._generated["white" if draw < 0 else NOISE_KINDS[rng.integers(1, 5)]]
         if count >= len(source):
             return np.resize(source, count)

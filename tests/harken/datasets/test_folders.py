@@ -112,3 +112,9 @@ def test_the_hash_split_is_that_of_speech_commands(data):
     clips = open_dataset(data("speech_commands")).clips
     assert Counter(clip.split for clip in clips)["test"] == 2202
     assert [clip for clip in clips if split_by_hash(clip.speaker) != clip.split] == []
+
+
+def test_folders_that_spell_one_word_are_one_label(tmp_path):
+    names = "train/Lights On/a.wav", "train/lights_on/b.wav", "test/LIGHTS ON/c.wav"
+    dataset = open_dataset(folder_of(tmp_path, *names))
+    assert [clip.label for clip in dataset.clips] == ["lights_on"] * 3

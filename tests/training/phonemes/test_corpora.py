@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from harken import audio
+from harken.errors import HarkenError
 from harken_training import corpora
 
 LAYOUTS = {
@@ -30,19 +31,28 @@ def own_cache(tmp_path_factory, monkeypatch):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_each_layout_gives_speaker_text_and_samples(tmp_path, layout):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_each_layout_gives_speaker_text_and_samples(tmp_path, layout, encoding):
     recording, listing, content, speaker = LAYOUTS[layout]
     write(tmp_path / recording, [1, 2, 3])
     (tmp_path / listing).parent.mkdir(exist_ok=True)
-    (tmp_path / listing).write_text(content)
+    (tmp_path / listing).write_text(content, encoding, newline="\r\n")
     (one,) = corpora.load(tmp_path)
     assert (one.speaker, one.text, one.samples.tolist()) == (speaker, "HI THERE", [1, 2, 3])
 
 
-def test_reserved_clips_and_second_copies_are_left_out(tmp_path):
+def test_a_table_without_its_columns_is_named(tmp_path):
+    write(tmp_path / "clips/a.wav", [1])
+    (tmp_path / "validated.tsv").write_text("client_id;path;sentence\nann;a.mp3;HI")
+    with pytest.raises(HarkenError, match=r"validated\.tsv has no column 'path'"):
+        corpora.load(tmp_path)
+
+
+@pytest.mark.parametrize("line", ["cat/bob_nohash_0.wav", "Cat\\bob_nohash_0.flac "])
+def test_reserved_clips_and_second_copies_are_left_out(tmp_path, line):
     for name in "ann_nohash_0.wav", "ann_nohash_0.wave", "bob_nohash_0.wav":
         write(tmp_path / "cat" / name, [1])
-    (tmp_path / "testing_list.txt").write_text("cat/bob_nohash_0.wav\n")
+    (tmp_path / "testing_list.txt").write_text(line)
     assert [(one.speaker, one.text) for one in corpora.load(tmp_path)] == [("ann", "cat")]
 
 

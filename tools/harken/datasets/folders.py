@@ -11,7 +11,7 @@ from harken.audio import audio_in
 from harken.datasets.named import NAMED
 from harken.datasets.splits import SPLITS, Split, split_by_count, split_by_hash
 from harken.errors import HarkenError
-from harken.text import read_text
+from harken.text import plain, read_text
 
 NOISE_FOLDER = "_background_noise_"
 SPEAKER_MARK = "_nohash_"
@@ -22,10 +22,7 @@ SPLIT_FOLDERS: dict[str, Split] = {
     **dict.fromkeys(["val", "valid", "validation", "dev"], "validation"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
-RESERVED = {
-    **dict.fromkeys(["unknown", "_unknown_"], "unknown"),
-    **dict.fromkeys(["silence", "_silence_", "noise", "_noise_"], "silence"),
-}
+RESERVED = {"unknown": "unknown", "silence": "silence", "noise": "silence"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +51,9 @@ class Dataset:
 
     def words(self, wanted: Iterable[str] = ()) -> list[str]:
         """The labels to train on: those wanted, as the folders spell them, or else all."""
-        known = {_plain(label): label for label in self.labels if label not in RESERVED}
-        empty = {_plain(folder.name): folder for folder in self.empty}
-        names = [_plain(word) for word in wanted] or [*known, *empty]
+        known = {plain(label): label for label in self.labels if label not in RESERVED}
+        empty = {plain(folder.name): folder for folder in self.empty}
+        names = [plain(word) for word in wanted] or [*known, *empty]
         for name in names:
             if name in empty:
                 raise HarkenError(f"{empty[name]} holds no audio; add clips or remove the folder")
@@ -66,11 +63,6 @@ class Dataset:
         if not names:
             raise HarkenError(f"{self.root} has no words; add a folder of clips for each")
         return [known[name] for name in dict.fromkeys(names)]
-
-
-def _plain(text: str) -> str:
-    """Text as it compares when typed on another system."""
-    return unicodedata.normalize("NFC", text).strip().casefold()
 
 
 def _subfolders(folder: Path) -> list[Path]:
@@ -89,28 +81,29 @@ def _read_labels(root: Path) -> Dataset:
     found = Dataset(root, [], [], [])
     for folder in _subfolders(root):
         paths = audio_in(folder)
-        if _plain(folder.name) == NOISE_FOLDER:
+        if plain(folder.name) == plain(NOISE_FOLDER):
             found.noise.extend(paths)
         elif paths:
-            label = RESERVED.get(_plain(folder.name), unicodedata.normalize("NFC", folder.name))
+            label = RESERVED.get(plain(folder.name), unicodedata.normalize("NFC", folder.name))
             found.clips.extend(Clip(path, label, speaker_of(path, folder)) for path in paths)
-        elif _plain(folder.name) not in RESERVED:
+        elif plain(folder.name) not in RESERVED:
             found.empty.append(folder)
     return found
 
 
 def _list_key(name: str) -> str:
     """A clip's folder and name without the extension, which changes when a set is converted."""
-    parts = _plain(name).strip('"').replace("\\", "/").split("/")
+    parts = plain(name).strip('"').replace("\\", "/").split("/")
     return "/".join(parts[-2:]).rpartition(".")[0]
 
 
-def _listed_splits(root: Path, clips: list[Clip]) -> dict[Path, Split]:
+def listed_splits(root: Path, paths: Iterable[Path]) -> dict[Path, Split]:
+    """Those of the recordings that the lists in `root` hold out."""
     listed: dict[str, Split] = {}
     for path in sorted(root.iterdir()):
         if split := LISTS.get(path.name.lower()):
             listed |= dict.fromkeys(map(_list_key, read_text(path).splitlines()), split)
-    keys = ((clip.path, _list_key(str(clip.path))) for clip in clips if listed)
+    keys = ((path, _list_key(str(path))) for path in paths if listed)
     return {path: listed[key] for path, key in keys if key in listed}
 
 
@@ -136,25 +129,34 @@ def _chosen_splits(clips: list[Clip]) -> list[Split]:
     return [splits[speaker] for speaker in speakers]
 
 
+def _spelt_alike(clips: list[Clip]) -> list[Clip]:
+    """Folders such as "Lights On" and "lights_on" hold one word."""
+    labels = sorted({clip.label for clip in clips})
+    chosen = {plain(label): label for label in labels}
+    renamed = {label: chosen[plain(label)] for label in labels if chosen[plain(label)] != label}
+    return [replace(c, label=renamed[c.label]) if c.label in renamed else c for c in clips]
+
+
 def _read(root: Path) -> Dataset:
     folders = _subfolders(root)
-    if folders and all(_plain(f.name) in SPLIT_FOLDERS and _subfolders(f) for f in folders):
+    if folders and all(plain(f.name) in SPLIT_FOLDERS and _subfolders(f) for f in folders):
         found = Dataset(root, [], [], [])
         given: dict[Path, Split] = {}
         for folder in folders:
             part = _read_labels(folder)
             found.clips.extend(part.clips)
             found.noise.extend(part.noise)
-            if SPLIT_FOLDERS[_plain(folder.name)] == "training":
+            if SPLIT_FOLDERS[plain(folder.name)] == "training":
                 found.empty.extend(part.empty)
-            given |= {clip.path: SPLIT_FOLDERS[_plain(folder.name)] for clip in part.clips}
+            given |= {clip.path: SPLIT_FOLDERS[plain(folder.name)] for clip in part.clips}
     else:
         found = _read_labels(root)
-        given = _listed_splits(root, found.clips)
+        given = listed_splits(root, (clip.path for clip in found.clips))
     if not found.clips:
         raise HarkenError(f"{root} has no clips; it needs a sub-folder of audio for each label")
-    splits = _given_splits(found.clips, given) if given else _chosen_splits(found.clips)
-    pairs = zip(found.clips, splits, strict=True)
+    clips = _spelt_alike(found.clips)
+    splits = _given_splits(clips, given) if given else _chosen_splits(clips)
+    pairs = zip(clips, splits, strict=True)
     return replace(found, clips=[replace(clip, split=split) for clip, split in pairs])
 
 

@@ -1,7 +1,5 @@
 """False accepts: events in audio where nobody says a keyword."""
 
-import re
-import unicodedata
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,7 +15,7 @@ from harken.evaluation.scored import events_of
 from harken.parallel import read_ahead
 from harken.pipeline import Event, Model
 from harken.progress import track
-from harken.text import read_text
+from harken.text import Transcript, read_text
 
 LONGEST_UTTERANCE_SECONDS = 60
 LEAST_DELAY_SECONDS = 0.25
@@ -46,15 +44,9 @@ class FalseAccepts:
         return float(low / self.hours), float(gammaincinv(count + 1, 0.975) / self.hours)
 
 
-def _words(text: str) -> str:
-    """Each word between two spaces of its own, so that a phrase can be counted in them."""
-    plain = unicodedata.normalize("NFC", text).casefold().replace("\u2019", "'")
-    return "".join(f" {word} " for word in re.findall(r"[^\W_]+(?:'[^\W_]+)*", plain))
-
-
-def _transcript(recording: Path) -> str:
+def _transcript(recording: Path) -> Transcript:
     paths = (recording.with_suffix(suffix) for suffix in (".txt", ".TXT"))
-    return next((_words(read_text(path)) for path in paths if path.is_file()), "")
+    return Transcript(next((read_text(path) for path in paths if path.is_file()), ""))
 
 
 @dataclass(frozen=True)
@@ -64,7 +56,7 @@ class Background:
     ends: list[float]
     """Where each file ends in the stream, in seconds."""
     scores: NDArray[np.uint8]
-    _transcripts: dict[int, str] = field(default_factory=dict, init=False, repr=False)
+    _transcripts: dict[int, Transcript] = field(default_factory=dict, init=False, repr=False)
 
     def false_accepts(self, threshold: float | None = None) -> FalseAccepts:
         """An event does not count if X.txt, the transcript of its recording, has the keyword.
@@ -77,7 +69,7 @@ class Background:
             start = self.ends[at - 1] if at else 0
             if at not in self._transcripts:
                 self._transcripts[at] = _transcript(self.files[at])
-            mentions = self._transcripts[at].count(_words(event.label) or "\n")
+            mentions = self._transcripts[at].mentions(event.label)
             fired[at, event.label] += 1
             is_long = self.ends[at] - start > LONGEST_UTTERANCE_SECONDS
             if mentions < (fired[at, event.label] if is_long else 1):

@@ -1,7 +1,6 @@
 """Which recordings of a folder a model is judged on."""
 
 import os
-import unicodedata
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from harken.datasets import Clip, Dataset, open_dataset
 from harken.datasets.folders import LISTS, SPLIT_FOLDERS, speaker_of
 from harken.errors import HarkenError
 from harken.model.info import ModelInfo
+from harken.text import plain
 
 MARKS_KEY = "training_marks"
 _MARKS_KEPT = 32
@@ -27,12 +27,8 @@ class Selection:
     """Whether the model is known to have learnt from some of them."""
 
 
-def _plain(label: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", label).casefold().replace("_", " ").split())
-
-
 def _marks(clips: Iterable[Clip]) -> set[int]:
-    return {zlib.crc32(_plain(f"{clip.label}/{clip.path.stem}").encode()) for clip in clips}
+    return {zlib.crc32(plain(f"{clip.label}/{clip.path.stem}").encode()) for clip in clips}
 
 
 def training_marks(clips: Iterable[Clip]) -> dict[str, list[int]]:
@@ -64,11 +60,11 @@ def _one_word(info: ModelInfo, folder: Path, split: str | None) -> tuple[str, li
 
 
 def _candidates(info: ModelInfo, data: str, split: str | None) -> tuple[str, list[Clip]]:
-    path, keywords = Path(os.path.abspath(data)), set(map(_plain, info.keywords))  # noqa: PTH100
+    path, keywords = Path(os.path.abspath(data)), set(map(plain, info.keywords))  # noqa: PTH100
     if path.is_dir() or path.is_file():
         files = find_audio([data])
-        folders = {_plain(name) for file in files for name in file.relative_to(data).parts[:-1]}
-        if path.is_dir() and _plain(path.name) in keywords and not folders & keywords:
+        folders = {plain(name) for file in files for name in file.relative_to(data).parts[:-1]}
+        if path.is_dir() and plain(path.name) in keywords and not folders & keywords:
             return _one_word(info, path, split)
         if not folders:
             label = path.parent.name if path.is_file() else ""
@@ -85,11 +81,11 @@ def select(info: ModelInfo, data: str, split: str | None = None) -> Selection:
         raise HarkenError(
             f"{data} has no {split} clips; record another speaker, or choose another --split"
         )
-    keywords = {_plain(keyword): keyword for keyword in info.keywords}
+    keywords = {plain(keyword): keyword for keyword in info.keywords}
     spoken = [
-        replace(clip, label=keywords[_plain(clip.label)])
+        replace(clip, label=keywords[plain(clip.label)])
         for clip in clips
-        if _plain(clip.label) in keywords
+        if plain(clip.label) in keywords
     ]
-    others = [clip for clip in clips if _plain(clip.label) not in keywords]
+    others = [clip for clip in clips if plain(clip.label) not in keywords]
     return Selection(split, spoken, others, _trained(info, clips))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harken import audio
-from harken.audio import FULL_SCALE, SAMPLE_RATE, Samples
+from harken.audio import FULL_SCALE, LEVEL_FRAME, SAMPLE_RATE, Samples
 from harken.evaluation.scored import events_of
 from harken.parallel import ordered_map
 from harken.pipeline import Event, Model
@@ -21,7 +21,6 @@ NOISE_DB = 10.0
 PAUSE = SAMPLE_RATE // 10
 """Between a keyword and the speech that follows it."""
 
-_FRAME = 512
 _SPEECH_RANGE_DB = 25
 _LONGEST_GAP_FRAMES = 10
 
@@ -34,8 +33,8 @@ class Trial(NamedTuple):
 
 
 def _frame_power(samples: Samples) -> NDArray[np.float64]:
-    frames = np.pad(samples, (0, _FRAME - len(samples) % _FRAME)).reshape(-1, _FRAME)
-    return np.square(frames, dtype=np.float64).mean(axis=1)
+    whole = np.pad(samples, (0, LEVEL_FRAME - len(samples) % LEVEL_FRAME))
+    return audio.frame_powers(whole.astype(np.float64))
 
 
 def speech_span(samples: Samples) -> slice:
@@ -45,7 +44,7 @@ def speech_span(samples: Samples) -> slice:
     loud = np.flatnonzero(power >= min(level, power.max()))
     runs = np.split(loud, np.flatnonzero(np.diff(loud) > _LONGEST_GAP_FRAMES) + 1)
     run = next(run for run in runs if run[-1] >= power.argmax())
-    return slice(run[0] * _FRAME, min((run[-1] + 1) * _FRAME, len(samples)))
+    return slice(run[0] * LEVEL_FRAME, min((run[-1] + 1) * LEVEL_FRAME, len(samples)))
 
 
 def _as_loud_as(sound: Samples, reference: Samples, decibels: float = 0) -> NDArray[np.float64]:

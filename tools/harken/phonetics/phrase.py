@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from harken.errors import HarkenError
 from harken.phonetics.inventory import Pronunciation
-from harken.phonetics.lexicon import Word, parse_override, split_words, transcribe
+from harken.phonetics.lexicon import Word, parse_override, transcribe
 from harken.phonetics.settings import MAX_PHRASES, MAX_STATES
+from harken.text import split_words
 
 MAX_PHONEMES = 40
 _MAX_LETTERS = 100

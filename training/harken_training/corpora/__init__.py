@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harken.audio import find_audio
+from harken.datasets.folders import listed_splits
 from harken_training.bank import AudioBank
 from harken_training.corpora.transcripts import Transcripts, name_of
 
@@ -26,8 +27,9 @@ def load(folder: Path) -> list[Utterance]:
     transcripts = Transcripts(folder)
     # Corpora often hold one recording in two formats.
     unique = {path.parent / name_of(path): path for path in find_audio([folder])}
-    paths = [path for path in unique.values() if not transcripts.is_reserved(path)]
-    views = AudioBank.from_files(paths, f"Decoding {folder.name}").views()
+    reserved = listed_splits(folder, unique.values()) if folder.is_dir() else {}
+    paths = [path for path in unique.values() if path not in reserved]
+    views = AudioBank.from_files(paths, folder.name).views()
     return [
         Utterance(path, *transcripts.speaker_and_text(path), samples)
         for path, samples in zip(paths, views, strict=True)

@@ -2,10 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from harken.audio import is_audio
+from harken.errors import HarkenError
+from harken.text import plain, read_text
 
 _Rows = Iterator[tuple[str, str, str]]
 """Recording name, speaker (empty if the file does not say) and text."""
@@ -18,7 +21,7 @@ def name_of(recording: Path) -> str:
 
 
 def _lines(path: Path) -> list[str]:
-    return path.read_text("utf-8-sig", "replace").splitlines()
+    return read_text(path).splitlines()
 
 
 def _name_then_text(path: Path) -> _Rows:
@@ -37,15 +40,24 @@ def _sphinx(path: Path) -> _Rows:
             yield match[2], "", match[1]
 
 
+def _columns(path: Path, names: Sequence[str], **dialect: Any) -> Iterator[list[str]]:
+    rows = csv.reader(filter(str.strip, _lines(path)), **dialect)
+    header = [plain(name) for name in next(rows, [])]
+    if missing := [name for name in names if plain(name) not in header]:
+        raise HarkenError(f"{path} has no column {missing[0]!r}; restore the corpus's own file")
+    places = [header.index(plain(name)) for name in names]
+    return ([row[at].strip() for at in places] for row in rows if len(row) > max(places))
+
+
 def _common_voice(path: Path) -> _Rows:
-    for row in csv.DictReader(_lines(path), delimiter="\t", quoting=csv.QUOTE_NONE):
-        yield PurePosixPath(row["path"]).stem, row["client_id"], row["sentence"]
+    names = "path", "client_id", "sentence"
+    for file, speaker, text in _columns(path, names, delimiter="\t", quoting=csv.QUOTE_NONE):
+        yield PurePosixPath(file).stem, speaker, text
 
 
 def _first_common_voice(path: Path) -> _Rows:
-    for row in csv.DictReader(_lines(path)):
-        name = PurePosixPath(row["filename"]).stem
-        yield name, name, row["text"]
+    for file, text in _columns(path, ("filename", "text")):
+        yield PurePosixPath(file).stem, PurePosixPath(file).stem, text
 
 
 _READERS = {
@@ -68,14 +80,6 @@ class Transcripts:
             if path.is_file()
             for name, speaker, text in reader(path)
         }
-        lists = [folder / f"{split}_list.txt" for split in ("validation", "testing")]
-        self._reserved = {
-            folder / line for path in lists if path.is_file() for line in _lines(path)
-        }
-
-    def is_reserved(self, recording: Path) -> bool:
-        """Whether the corpus keeps this recording out of training."""
-        return recording in self._reserved
 
     def speaker_and_text(self, recording: Path) -> tuple[str, str]:
         """The speaker is the recording's folder unless the corpus names one."""

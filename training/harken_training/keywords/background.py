@@ -1,6 +1,5 @@
 """Recordings that must not fire: most to learn from, and a fifth to set thresholds by."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from harken.audio import SAMPLE_RATE, Samples
 from harken.errors import HarkenError
+from harken.text import Transcript
 from harken_training import corpora
 from harken_training.bank import AudioBank
 
@@ -49,24 +49,19 @@ class Speech:
         return self.said[self.bank.recording_at(positions), words]
 
 
-def _spaced(text: str) -> str:
-    return " {} ".format(" ".join(re.findall(r"[^\W_]+", text.casefold())))
-
-
 def read_background(places: Sequence[Path], words: Sequence[str]) -> tuple[Speech, Speech]:
     """The part to train on and the part held back, of these files and folders."""
     banks, texts = [], []
     for place in places:
         found = [(one.path, one.text) for one in corpora.load(place)]
         banks.append(AudioBank.from_files([path for path, _ in found], place.name))
-        texts += [_spaced(text) for _, text in found]
+        texts += [Transcript(text) for _, text in found]
     bank = AudioBank([part for one in banks for part in one.parts])
     if bank.total_samples < LEAST_SECONDS * SAMPLE_RATE:
         raise HarkenError(
             f"{places[0]} is too short for a background; give {LEAST_SECONDS} s at least, and "
             "hours if you can"
         )
-    wanted = [_spaced(word) for word in words]
-    said = np.array([[word in text for word in wanted] for text in texts])
+    said = np.array([[text.mentions(word) > 0 for word in words] for text in texts])
     training = [share for share in range(SHARES) if share not in HELD_BACK]
     return Speech(bank, said, training), Speech(bank, said, HELD_BACK)

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harken.audio import SAMPLE_RATE, Samples
-from harken_training.augment import frame_powers
+from harken.audio import SAMPLE_RATE, Samples, frame_powers
 
 FRAME = SAMPLE_RATE // 50
 LONGEST_PAUSE_FRAMES = 15

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from harken.errors import HarkenError
 from harken.phonetics.inventory import PHONEMES
 from harken.phonetics.labels import find_labels, read_labels
-from harken.phonetics.lexicon import Word, look_up, split_words
+from harken.phonetics.lexicon import Word, look_up
+from harken.text import split_words
 from harken_training import corpora
 
 _VALIDATION_ONE_IN = 16

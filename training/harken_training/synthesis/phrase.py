@@ -10,6 +10,7 @@ import numpy as np
 from harken.errors import HarkenError
 from harken.phonetics import espeak, lexicon
 from harken.progress import console
+from harken.text import split_words
 from harken_training.synthesis import ipa
 
 MAX_PHONEMES = 30
@@ -33,7 +34,7 @@ class Phrase:
         language = language.lower().replace("_", "-")
         if not language or not espeak.voices(language):
             raise HarkenError(f"no voice speaks {language!r}; use a code such as en, de or pt-br")
-        words = lexicon.split_words(text)
+        words = split_words(text)
         overrides = tuple(pair for pair in map(_parse_override, say) if pair[0] in words)
         phrase = cls(" ".join(text.split()), language, overrides)
         if not words or not ipa.phonemes(phrase.ipa()):
@@ -59,7 +60,7 @@ class Phrase:
 
     @property
     def label(self) -> str:
-        return "_".join(lexicon.split_words(self.text))
+        return "_".join(split_words(self.text))
 
     def ipa(self, accent: str | None = None, rng: np.random.Generator | None = None) -> str:
         """The standard pronunciation or, given `rng`, any of the known ones."""
@@ -68,7 +69,7 @@ class Phrase:
         if not from_dictionary and not self.overrides:
             return _read(self.text, accent)
         spoken = []
-        for word in lexicon.split_words(self.text):
+        for word in split_words(self.text):
             variants = [given for spelling, given in self.overrides if spelling == word]
             if from_dictionary and not variants:
                 variants = [ipa.from_arpabet(each) for each in lexicon.pronunciations(word)]
@@ -95,7 +96,7 @@ def _read(text: str, accent: str) -> str:
 def _parse_override(text: str) -> tuple[str, str]:
     spelling, _, spoken = text.partition("=")
     if given := re.fullmatch(r"\s*/(.+)/\s*", spoken):
-        words = lexicon.split_words(spelling)
+        words = split_words(spelling)
         if len(words) != 1 or not ipa.phonemes(given[1]):
             raise HarkenError(f'{text!r} is not one word and its IPA, as in "harken=/hˈɑːkən/"')
         return words[0], given[1].replace("'", "ˈ").replace("g", "ɡ")

@@ -16,8 +16,8 @@ from harken.audio import SAMPLE_RATE, Samples
 from harken.datasets.named import Download
 from harken.errors import HarkenError
 from harken.paths import cached_folder
-from harken.phonetics.lexicon import split_words
 from harken.progress import track
+from harken.text import Transcript
 from harken_training import corpora
 from harken_training.augment import Augmenter, Conditions
 from harken_training.bank import AudioBank
@@ -81,11 +81,10 @@ class Corpus:
 
     def saying(self, texts: Sequence[str]) -> NDArray[np.bool_]:
         """For each chunk, whether a transcript says that it may hold one of `texts`."""
-        wanted = [f" {' '.join(split_words(text))} " for text in texts]
+        wanted = [text + ending for text in texts for ending in ("", "'s")]
         found = np.zeros(self.chunks, bool)
         for text, length, end in zip(self.texts, self.bank.lengths, self._ends, strict=True):
-            words = f" {' '.join(split_words(text))} ".replace("'s ", " ")
-            if any(phrase in words for phrase in wanted):
+            if any(map(Transcript(text).mentions, wanted)):
                 found[(end - length) // CHUNK_SAMPLES : -(-end // CHUNK_SAMPLES)] = True
         return found
 

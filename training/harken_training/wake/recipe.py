@@ -16,9 +16,9 @@ from harken.errors import HarkenError
 from harken.model import folder
 from harken.model.info import ModelInfo, Source
 from harken.parallel import ordered_map
-from harken.phonetics.lexicon import split_words
 from harken.pipeline import Model
 from harken.progress import status
+from harken.text import split_words
 from harken_training import quantise
 from harken_training.phonemes.network import FRONT_END
 from harken_training.provenance import source_of

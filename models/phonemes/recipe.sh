@@ -14,7 +14,8 @@ python -m harken_training.phonemes "$data/speech/train" "$more/an4" "$more/mini_
     "$more/speechocean762" "$more/librispeech_samples" "$more/cv1" "$more/cv18" "$more/cv2025" \
     "$more/cv6" "$more/cv2023" "$data/speech_commands" \
     --without-speakers "$reserved" --without-words yes,no,up,down,left,right,go,stop \
-    --noise "$data/noise/train" --babble "$data/speech/train/coffee_orders" --rooms "$data/rooms" \
+    --noise "$data/noise/train" --noise "$data/speech_commands/_background_noise_" \
+    --babble "$more/librispeech_readers" --rooms "$data/rooms" \
     --background "$more/librispeech_readers" --background "$more/cv2023" \
     --reference "$data/speech/train" --reference "$more/mini_librispeech" \
     --reference "$more/librispeech_samples" \
@@ -24,7 +25,6 @@ python -m harken_training.phonemes "$data/speech/train" "$more/an4" "$more/mini_
     --source "AN4 (Carnegie Mellon University)" "BSD-style" \
     --source "Speech Commands v0.01 and v0.02 (Pete Warden, Google)" "CC BY 4.0" \
     --source "CMU Pronouncing Dictionary (Carnegie Mellon University)" "BSD-style" \
-    --source "Picovoice speech-to-intent benchmark" "Apache-2.0" \
     --source "ESC-10 (Karol J. Piczak), ambience and music from Freesound and others" "CC0, CC BY" \
     --source "OpenAIR and MIT IR Survey impulse responses" "public domain, CC BY, CC BY-SA" \
     --work "${TMPDIR:-/tmp}/harken-phonemes" -o "$(dirname "$0")" "$@"

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import welch
 
+from harken.audio import frame_powers
 from harken_training.augment import (
     Augmenter,
     Conditions,
@@ -11,6 +12,7 @@ from harken_training.augment import (
     mix,
     narrow_band,
     place,
+    vary_emphasis,
 )
 from harken_training.noises import generated_noise
 from tests.tones import tone
@@ -74,3 +76,12 @@ def test_the_level_is_set_last_and_overload_clips():
 def test_silence_stays_silent():
     augment, rng = Augmenter(), np.random.default_rng(0)
     assert max(np.abs(augment(rng, np.zeros(8000, np.int16))).max() for _ in range(20)) <= 30
+
+
+def test_emphasis_changes_levels_and_moves_no_sound():
+    wave = np.pad(np.random.default_rng(0).normal(0, 1000, 8000), 4000).astype(np.float32)
+    varied = vary_emphasis(np.random.default_rng(1), wave)
+    assert np.abs(varied[:4000]).max() < 1
+    assert np.abs(varied[12_200:]).max() < 1
+    gains = 10 * np.log10(frame_powers(varied[4000:12_000]) / frame_powers(wave[4000:12_000]))
+    assert 3 < np.ptp(gains) < 40

@@ -32,6 +32,13 @@ def test_the_twin_computes_and_learns_what_the_model_does(model):
     np.testing.assert_allclose(accelerated(model)(x), model(x), atol=1e-4)
 
 
+def test_the_twin_of_spectral_layers_and_running_maxima_is_exact():
+    features, x = blocks.spectral_input(40, [(4, (5, 6), (3, 2)), (4, (2, 3), (1, 2))])
+    model = keras.Model(features, keras.layers.MaxPooling2D((7, 1), 1)(x))
+    x = quantise.real_values(MICRO, windows(2, 50))
+    np.testing.assert_allclose(accelerated(model)(x), model(x), atol=1e-4)
+
+
 @pytest.mark.parametrize("front_end", [MICRO, LOG_MEL])
 def test_int8_takes_the_front_ends_own_integers(model, front_end):
     features = windows(20, blocks.window_and_stride(model)[0])

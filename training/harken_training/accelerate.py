@@ -20,6 +20,12 @@ def _taps(x: Tensor, layer: layers.Layer) -> list[Tensor]:
     return [x[:, tap * dilation : tap * dilation + span : stride] for tap in range(kernel)]
 
 
+def _fitted(x: Tensor, axis: int, size: int) -> Tensor:
+    """Cut, or filled with zeros, to that size."""
+    missing = [(0, max(size - x.shape[axis], 0) * (each == axis)) for each in range(len(x.shape))]
+    return tf.pad(x, missing)[(slice(None),) * axis + (slice(size),)]
+
+
 def _finish(y: Tensor, layer: layers.Layer) -> Tensor:
     return layer.activation(y + layer.bias if layer.use_bias else y)
 
@@ -36,8 +42,15 @@ class _Twin(layers.Layer):
 
 class _Product(_Twin):
     def call(self, x: Tensor) -> Tensor:
-        rows = tf.concat(_taps(x, self.layer), axis=-1)
-        kernel = tf.reshape(self.layer.kernel, (rows.shape[-1], -1))
+        width, stride = self.layer.kernel_size[1], self.layer.strides[1]
+        places, groups = (x.shape[2] - width) // stride + 1, -(-width // stride)
+        # With the bands in groups of the stride, each tap across them is one plain slice.
+        bands = (places - 1 + groups) * stride
+        x = _fitted(x, 2, bands)
+        x = tf.reshape(x, (-1, x.shape[1], bands // stride, stride * x.shape[3]))
+        taps = _taps(x, self.layer)
+        rows = tf.concat([tap[:, :, at : at + places] for tap in taps for at in range(groups)], -1)
+        kernel = tf.reshape(_fitted(self.layer.kernel, 1, groups * stride), (rows.shape[-1], -1))
         y = tf.reshape(rows, (-1, rows.shape[-1])) @ kernel
         return _finish(tf.reshape(y, (-1, *rows.shape[1:3], self.layer.filters)), self.layer)
 
@@ -47,6 +60,15 @@ class _ShiftedSum(_Twin):
         weights = tf.unstack(self.layer.kernel[:, 0, :, 0])
         terms = [tap * weight for tap, weight in zip(_taps(x, self.layer), weights, strict=True)]
         return _finish(tf.add_n(terms), self.layer)
+
+
+class _RunningMaximum(_Twin):
+    def call(self, x: Tensor) -> Tensor:
+        size, covered = self.layer.pool_size[0], 1
+        while covered < size:
+            shift = min(covered, size - covered)
+            x, covered = tf.maximum(x[:, shift:], x[:, :-shift]), covered + shift
+        return x
 
 
 class _OnePassNorm(_Twin):
@@ -65,11 +87,12 @@ class _OnePassNorm(_Twin):
 def _twin(layer: layers.Layer) -> layers.Layer:
     if isinstance(layer, layers.BatchNormalization):
         return _OnePassNorm(layer)
-    if isinstance(layer, layers.Conv2D | layers.DepthwiseConv2D):
-        in_time_only = layer.kernel_size[1] == layer.strides[1] == 1 and layer.padding == "valid"
-        if in_time_only and isinstance(layer, layers.Conv2D):
+    if isinstance(layer, layers.MaxPooling2D) and (layer.pool_size[1], *layer.strides) == (1, 1, 1):
+        return _RunningMaximum(layer)
+    if isinstance(layer, layers.Conv2D | layers.DepthwiseConv2D) and layer.padding == "valid":
+        if isinstance(layer, layers.Conv2D) and layer.dilation_rate[1] == 1:
             return _Product(layer)
-        if in_time_only and layer.depth_multiplier == 1:
+        if layer.kernel_size[1] == layer.strides[1] == 1 and layer.depth_multiplier == 1:
             return _ShiftedSum(layer)
     return layer
 

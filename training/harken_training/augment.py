@@ -23,6 +23,11 @@ DIRECT_SAMPLES = 40
 GENERATED_ROOMS = 24
 GENERATED_NOISE_SAMPLES = 1 << 18
 NOISE_SPEED_PERCENT = (70, 85, 100, 100, 120, 140)
+EMPHASIS_BLOCK, EMPHASIS_SAMPLES = 16, (1000, 3000)
+CROSSOVERS = [
+    signal.butter(2, hertz, fs=SAMPLE_RATE, output="sos").astype(np.float32)
+    for hertz in (800, 3000)
+]
 TELEPHONE = signal.ellip(4, 1, 50, [300, 3500], "bandpass", fs=SAMPLE_RATE, output="sos")
 NARROW_BAND = signal.ellip(8, 0.5, 70, 3700, fs=SAMPLE_RATE, output="sos")
 
@@ -64,6 +69,23 @@ def change_speed(wave: Wave, percent: int) -> Wave:
     count = max(len(wave) - 1, 0) * 100 // percent
     whole, fraction = _resampling_grid(percent, 1 << count.bit_length())
     return wave.take(whole[:count]) + np.diff(wave).take(whole[:count]) * fraction[:count]
+
+
+def vary_emphasis(rng: np.random.Generator, wave: Wave) -> Wave:
+    """Another speaker's habits: each syllable, and its bass, middle and treble, louder or softer.
+
+    Synthetic speech gives every sound its due. People swallow some, and gain control hides those.
+    """
+    blocks = -(-len(wave) // EMPHASIS_BLOCK)
+    knots = int(len(wave) / rng.uniform(*EMPHASIS_SAMPLES)) + 2
+    decibels = rng.uniform(0, 2) * (rng.normal(0, 5, knots) + rng.normal(0, 3, (3, knots)))
+    places = np.linspace(0, knots - 1, blocks)
+    bass, lower = (signal.sosfilt(each, wave + np.float32(1e-3)) for each in CROSSOVERS)
+    varied = np.zeros_like(wave)
+    for part, gains in zip((bass, lower - bass, wave - lower), 10 ** (decibels / 20), strict=True):
+        curve = np.interp(places, np.arange(knots), gains).astype(np.float32)
+        varied += part * curve.repeat(EMPHASIS_BLOCK)[: len(wave)]
+    return varied
 
 
 def colour(rng: np.random.Generator, wave: Wave) -> Wave:
@@ -112,6 +134,7 @@ class Rooms:
 class Conditions:
     """How often each kind of damage is done, and the ranges that its strength is drawn from."""
 
+    emphasis: float = 0.0
     room: float = 0.3
     direct_db: tuple[float, float] = (-3, 15)
     noise: float = 0.7
@@ -176,6 +199,8 @@ class Augmenter:
         """The wave under random conditions, with every sample where it was."""
         conditions = self.conditions
         heard = wave.astype(np.float32, copy=False)
+        if conditions.emphasis and rng.random() < conditions.emphasis:
+            heard = vary_emphasis(rng, heard)
         if rng.random() < conditions.room:
             heard = self.rooms.reverberate(rng, heard, rng.uniform(*conditions.direct_db))
         if rng.random() < conditions.noise:

@@ -4,19 +4,45 @@ Tensors are [batch, time, 1, channels], and nothing is padded in time. Convoluti
 ReLU stand in the order that the converter folds into one operator.
 """
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import keras
 from keras import layers
 
 Tensor = Any
+SpectralLayer = tuple[int, tuple[int, int], tuple[int, int]]
+"""Filters, and kernel and stride in frames and bands."""
 NORM_MOMENTUM = 0.95
+FOLDED = "folded"
+_MANY_FRAMES = 10_000
 
 
 def frames_input(bands: int, frames: int | None = None) -> tuple[Tensor, Tensor]:
     """A model's input, [time, bands], and the same as columns with a channel for each band."""
     features = keras.Input((frames, bands), name="features")
     return features, layers.Reshape((-1, 1, bands), name="columns")(features)
+
+
+def spectral_input(bands: int, shapes: Sequence[SpectralLayer]) -> tuple[Tensor, Tensor]:
+    """A model's input, and the columns that convolutions over time and frequency make of it.
+
+    Weights shared across frequency carry over from one voice to another far better.
+    """
+    features = keras.Input((None, bands), name="features")
+    x = layers.Reshape((-1, bands, 1), name="picture")(features)
+    for number, (filters, kernel, stride) in enumerate(shapes):
+        name = f"spectral{number}"
+        x = layers.Conv2D(filters, kernel, stride, use_bias=False, name=f"{name}_conv")(x)
+        x = layers.BatchNormalization(momentum=NORM_MOMENTUM, name=f"{name}_norm")(x)
+        x = layers.ReLU(name=name)(x)
+    return features, folded(x)
+
+
+def folded(x: Tensor) -> Tensor:
+    """Frequency moved into the channels."""
+    return layers.Reshape((-1, 1, x.shape[2] * x.shape[3]), name=FOLDED)(x)
 
 
 def _normalised_conv(x: Tensor, channels: int, kernel: int, stride: int, name: str) -> Tensor:
@@ -65,14 +91,19 @@ def logits(x: Tensor, outputs: int, *, kernel: int = 1, name: str = "logits") ->
     )
 
 
+def newest_sum(shorter: Tensor, longer: Tensor, older: int, *, name: str) -> Tensor:
+    """The sum of two branches that end together, where one has `older` more columns."""
+    newest = layers.Cropping2D(((older, 0), (0, 0)), name=f"{name}_newest")(longer)
+    return layers.Add(name=name)([shorter, newest])
+
+
 def window_and_stride(model: keras.Model) -> tuple[int, int]:
     """The frames that one output sees, and the frames from one output to the next."""
-    window, stride = 1, 1
-    for layer in model.layers:
-        if isinstance(layer, layers.Conv2D | layers.DepthwiseConv2D):
-            window += (layer.kernel_size[0] - 1) * layer.dilation_rate[0] * stride
-            stride *= layer.strides[0]
-        elif isinstance(layer, layers.MaxPooling2D):
-            window += (layer.pool_size[0] - 1) * stride
-            stride *= layer.strides[0]
-    return window, stride
+    stride = math.prod(layer.strides[0] for layer in model.layers if hasattr(layer, "strides"))
+
+    def steps(frames: int) -> int:
+        return model.compute_output_shape((1, frames, model.input_shape[-1]))[1]
+
+    most = steps(_MANY_FRAMES)
+    spare = next(less for less in range(stride) if steps(_MANY_FRAMES - less - 1) < most)
+    return _MANY_FRAMES - spare - (most - 1) * stride, stride

@@ -3,31 +3,18 @@
 import keras
 from keras import layers
 
-from harken_training.blocks import NORM_MOMENTUM, Tensor, conv_block, logits, separable_block
+from harken_training.blocks import conv_block, folded, logits, separable_block, spectral_input
 
-_FOLDED = "folded"
-# Filters, kernel and stride, in frames and bands. Sharing weights across frequency gains one and a
-# half points over a purely temporal network, and four when the pitch moves.
 _SPECTRAL_LAYERS = ((16, (6, 4), (4, 2)), (32, (3, 3), (1, 2)), (32, (2, 3), (1, 2)))
 _SPECTRAL_WINDOW, _STRIDE = 18, 4
 _BANDS, _WIDTH, _BLOCKS, _KERNEL = 40, 72, 5, 5
 _FRAMES_AROUND_WORD = 24
 
 
-def _folded(x: Tensor) -> Tensor:
-    return layers.Reshape((-1, 1, x.shape[2] * x.shape[3]), name=_FOLDED)(x)
-
-
 def streaming(outputs: int, word_frames: int) -> keras.Model:
     """The default. It sees 98 frames, or more if the words need it."""
-    features = keras.Input((None, _BANDS), name="features")
-    x = layers.Reshape((-1, _BANDS, 1), name="picture")(features)
-    for number, (filters, kernel, stride) in enumerate(_SPECTRAL_LAYERS):
-        name = f"spectral{number}"
-        x = layers.Conv2D(filters, kernel, stride, use_bias=False, name=f"{name}_conv")(x)
-        x = layers.BatchNormalization(momentum=NORM_MOMENTUM, name=f"{name}_norm")(x)
-        x = layers.ReLU(name=name)(x)
-    x = conv_block(_folded(x), _WIDTH, 1, name="mix")
+    features, x = spectral_input(_BANDS, _SPECTRAL_LAYERS)
+    x = conv_block(x, _WIDTH, 1, name="mix")
 
     steps = -(-(word_frames + _FRAMES_AROUND_WORD - _SPECTRAL_WINDOW) // _STRIDE)
     for number in range(_BLOCKS):
@@ -47,9 +34,4 @@ def small_cnn(outputs: int, word_frames: int) -> keras.Model:
         x = layers.Conv2D(filters, 5, activation="relu", kernel_initializer=start, name=name)(x)
         x = layers.MaxPooling2D(name=f"{name}_pool")(x)
     # The dense layer on the last 5 x 5 x 16 values, as a convolution so that it streams.
-    return keras.Model(features, logits(_folded(x), outputs, kernel=5))
-
-
-def last_spectral_layer(network: keras.Model) -> str | None:
-    """The layer that folds frequency into the channels, if the network has one."""
-    return _FOLDED if any(layer.name == _FOLDED for layer in network.layers) else None
+    return keras.Model(features, logits(folded(x), outputs, kernel=5))

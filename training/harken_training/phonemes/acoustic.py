@@ -16,13 +16,15 @@ from harken_training.phonemes.fitting import Trainer
 from harken_training.phonemes.scenes import Pool, SceneMaker
 from harken_training.phonemes.speech import Labelled
 
-CONDITIONS = Conditions(noise=0.6, snr_db=(5, 35), level_db=(-45, -8), room=0.35)
+CONDITIONS = Conditions(
+    room=0.35, noise=0.75, snr_db=(3, 33), white_share=0.1, recorded_share=0.6, level_db=(-48, -8)
+)
 _PEAK_RATE = 8e-3
 _FIRST_BATCHES = 1500
 _ROUND = 1000
 _REALIGN_AT = 0.25
 _POOL_HOURS = 50
-_SCENES_PER_BATCH = 1.0
+_SCENES_PER_BATCH = 0.6
 
 
 def _first_aligner(speech: Sequence[Labelled], augmenter: Augmenter) -> keras.Model:

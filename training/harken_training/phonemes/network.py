@@ -8,16 +8,18 @@ from harken_training import blocks
 
 FRONT_END = MICRO
 WIDTH = 88
-BLOCKS = 6
-KERNEL = 5
 STRIDE = 3
-WINDOW = KERNEL + BLOCKS * (KERNEL - 1) * STRIDE
+_FIRST_FRAMES = 5
+_SPECTRAL_LAYERS = ((16, (_FIRST_FRAMES, 6), (STRIDE, 2)), (24, (1, 4), (1, 2)))
+_KERNELS = (3, 3, 5, 5, 5, 5, 5)
+WINDOW = _FIRST_FRAMES + sum(kernel - 1 for kernel in _KERNELS) * STRIDE
 
 
 def build() -> keras.Model:
     """[batch, frames, bands] to [batch, steps, OUTPUTS], for any number of frames."""
-    features, x = blocks.frames_input(FRONT_END.bands)
-    x = blocks.conv_block(x, WIDTH, KERNEL, stride=STRIDE, name="stem")
-    for name in [*(f"block{index}" for index in range(1, BLOCKS)), "embedding"]:
-        x = blocks.separable_block(x, WIDTH, KERNEL, name=name)
+    features, x = blocks.spectral_input(FRONT_END.bands, _SPECTRAL_LAYERS)
+    x = blocks.conv_block(x, WIDTH, 1, name="stem")
+    names = [*(f"block{index}" for index in range(1, len(_KERNELS))), "embedding"]
+    for name, kernel in zip(names, _KERNELS, strict=True):
+        x = blocks.separable_block(x, WIDTH, kernel, name=name)
     return keras.Model(features, blocks.logits(x, OUTPUTS, name="phonemes"))

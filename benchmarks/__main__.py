@@ -21,6 +21,7 @@ def arguments_of_each(data: Path, peers: Path) -> dict[str, list[str | Path]]:
         "gate": [data],
         "keywords": ["commands", commands, "--background", speech],
         "wake_words": [words, noise, speech, other_speech],
+        "language": [noise, speech, data / "more", data / "noise/train"],
         "phrases": [words, noise, speech],
         "separation": [speech, noise],
         "endurance": [],

@@ -20,7 +20,7 @@ from harken_training.keywords.training import Recipe, train
 from harken_training.synthesis.dataset import write_dataset
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.voices import VoiceChoice
-from harken_training.wake.few_clips import with_backbone, with_synthetic_speech
+from harken_training.wake import few_clips
 
 WORDS = ("yes", "no", "up", "down", "left", "right", "go", "stop")
 PHRASES = {word: Phrase.parse(word) for word in WORDS}
@@ -53,7 +53,11 @@ class Folders:
         return Recipe(data=folder)
 
     def plus_synthetic(self, recipe: Recipe) -> Recipe:
-        return with_synthetic_speech(recipe, PHRASES, self.voices)
+        return few_clips.balanced(few_clips.with_synthetic_speech(recipe, PHRASES, self.voices))
+
+
+def with_backbone(recipe: Recipe) -> Recipe:
+    return few_clips.with_backbone(recipe, PHRASES)
 
 
 def without(recipe: Recipe, **shares: float) -> Recipe:
@@ -77,6 +81,7 @@ ROWS: dict[str, Callable[[Folders], Recipe]] = {
     "piper": lambda f: with_backbone(f.synthetic("piper")),
     "espeak": lambda f: with_backbone(f.synthetic("espeak")),
     "no-noise": lambda f: without(with_backbone(f.synthetic()), noise=0),
+    "no-emphasis": lambda f: without(with_backbone(f.synthetic()), emphasis=0),
     "no-rooms": lambda f: without(with_backbone(f.synthetic()), room=0, colour=0),
 }
 

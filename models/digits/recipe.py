@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
-import keras
 
 from harken.datasets import Clip, open_dataset
 from harken_training.keywords.architectures import ARCHITECTURES
@@ -16,7 +15,7 @@ from harken_training.keywords.training import Recipe, train
 from harken_training.provenance import stated_source
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.voices import VoiceChoice
-from harken_training.wake.few_clips import on_backbone, with_backbone, with_synthetic_speech
+from harken_training.wake.few_clips import with_backbone, with_synthetic_speech
 from harken_training.wake.material import Counts
 
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
@@ -37,13 +36,6 @@ def said_alone(speech_commands: Path) -> list[Clip]:
     clips = [c for c in open_dataset(speech_commands).split("training") if c.label in DIGITS]
     counts = Counter(clip.label for clip in clips)
     return [clip for clip in clips for _ in range(min(max(60 // counts[clip.label], 1), 10))]
-
-
-def unfrozen(outputs: int, word_frames: int) -> keras.Model:
-    """The backbone's first layers must learn too, since it has heard little telephone speech."""
-    network = on_backbone(outputs, word_frames)
-    network.trainable = True
-    return network
 
 
 @click.command(help=__doc__)
@@ -68,7 +60,7 @@ def main(data: Path, voices: Path | None, output: Path) -> None:
         extra_clips=said_alone(data / "speech_commands"),
     )
     phrases = {digit: Phrase.parse(digit) for digit in DIGITS}
-    recipe = replace(with_backbone(recipe), network=unfrozen)
+    recipe = with_backbone(recipe, phrases)
     train(with_synthetic_speech(recipe, phrases, VoiceChoice(voices), COUNTS), output)
 
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -37,6 +39,7 @@ def test_each_layout_gives_speaker_text_and_samples(tmp_path, layout, encoding):
     write(tmp_path / recording, [1, 2, 3])
     (tmp_path / listing).parent.mkdir(exist_ok=True)
     (tmp_path / listing).write_text(content, encoding, newline="\r\n")
+    (tmp_path / listing).with_name("._" + Path(listing).name).write_bytes(bytes(range(256)))
     (one,) = corpora.load(tmp_path)
     assert (one.speaker, one.text, one.samples.tolist()) == (speaker, "HI THERE", [1, 2, 3])
 

@@ -4,7 +4,7 @@ import pytest
 from harken.errors import HarkenError
 from harken_training.synthesis import ipa
 from harken_training.synthesis.formant import Espeak
-from harken_training.synthesis.negatives import contains, decoys, sound_alikes
+from harken_training.synthesis.negatives import contains, decoys, rewordings, sound_alikes
 from harken_training.synthesis.phrase import Phrase, parse_phrases
 from harken_training.synthesis.speaking import seeded
 
@@ -61,8 +61,15 @@ def test_sound_alikes_hold_the_fragments_and_never_the_phrase():
     phrase = Phrase.parse("hey marvin")
     scripts = [each.script for each in sound_alikes(ReadsIpa(), phrase, 200)]
     assert len(scripts) == 200
-    assert {"hˈeɪ", "mˈɑːɹvɪn", "mˈɑːɹvɪn hˈeɪ"} <= set(scripts)
+    assert any(phrase.ipa().startswith(script) for script in scripts)
     assert not any(contains(script, phrase.ipa()) for script in scripts)
+
+
+def test_rewordings_drop_add_and_swap_whole_words():
+    scripts = [each.script for each in rewordings(ReadsIpa(), Phrase.parse("hey marvin"), 200)]
+    assert {"hˈeɪ", "mˈɑːɹvɪn", "mˈɑːɹvɪn hˈeɪ", "hˈeɪ mˈaɪ mˈɑːɹvɪn"} <= set(scripts)
+    assert not any(contains(script, "hˈeɪ mˈɑːɹvɪn") for script in scripts)
+    assert rewordings(ReadsIpa(), Phrase.parse("marvin"), 10) == []
 
 
 def test_what_an_accent_makes_of_a_phrase_is_no_sound_alike():

@@ -28,7 +28,8 @@ def test_only_labels_that_are_spoken_get_synthetic_speech(folder, require, monke
     recipe = few_clips.helped(Recipe(data=folder), without_kokoro, "en", ())
 
     assert Counter(clip.label for clip in recipe.extra_clips) == {"stop": 4, "unknown": 2}
-    assert recipe.network(4, 60).output.shape[-1] == 4
+    assert recipe.on_backbone
+    assert list(recipe.pronunciations) == ["stop"]
     assert "Piper voice en_US-john-medium" in [source.name for source in recipe.extra_sources]
     remarks = capsys.readouterr().err
     assert "whistle do not sound like" in remarks

@@ -21,13 +21,17 @@ _IPA = {
     "k": "K", "x": "K", "l": "L", "ɬ": "L", "m": "M", "n": "N", "ɲ": "N Y", "ŋ": "NG", "p": "P",
     "ɹ": "R", "r": "R", "s": "S", "ʃ": "SH", "t": "T", "ɾ": "T", "ʔ": "T", "θ": "TH", "v": "V",
     "w": "W", "j": "Y", "z": "Z", "ʒ": "ZH", "\u0303": "N",
+    # The nearest English sounds to those of other languages.
+    "y": "UW", "ʏ": "UH", "ø": "ER", "œ": "ER", "ɨ": "IH", "ɯ": "UH", "ɤ": "AH", "ʉ": "UW",
+    "β": "B", "ɣ": "G", "ç": "HH", "ɦ": "HH", "ʁ": "R", "ʎ": "Y", "ʝ": "Y", "ʋ": "V", "ɫ": "L",
+    "ɕ": "SH", "ʂ": "SH", "ʑ": "ZH", "ʐ": "ZH", "ʈ": "T", "ɖ": "D", "ɳ": "N", "ɭ": "L",
 }  # fmt: skip
 _IPA_SYMBOL = re.compile("|".join(sorted(_IPA, key=len, reverse=True)))
 _IPA_MARKS = re.compile("[ˈˌːʲ]")
 
 
 def from_ipa(ipa: str) -> Pronunciation:
-    """The ARPAbet spelling of American English IPA, without stress."""
+    """The ARPAbet spelling of IPA, without stress."""
     symbols = _IPA_SYMBOL.findall(_IPA_MARKS.sub("", ipa))
     return tuple(" ".join(_IPA[symbol] for symbol in symbols).split())
 

@@ -77,7 +77,7 @@ class Transcripts:
             name: (speaker, text.strip())
             for pattern, reader in _READERS.items()
             for path in sorted(folder.rglob(pattern))
-            if path.is_file()
+            if path.is_file() and not path.name.startswith(".")
             for name, speaker, text in reader(path)
         }
 

@@ -31,13 +31,13 @@ ARCHITECTURES = {
         conditions=Conditions(
             room=0.25,
             noise=0.85,
-            snr_db=(2, 50),
-            white_share=0.3,
-            recorded_share=0.4,
+            snr_db=(2, 44),
+            white_share=0.4,
+            recorded_share=0.35,
             colour=0.3,
             level_db=(-48, -4),
-            overload=0.08,
-            overload_db=(-4, 10),
+            overload=0.16,
+            overload_db=(-4, 14),
         ),
         variation=Variation(),
         firing=Firing(),
@@ -51,7 +51,7 @@ ARCHITECTURES = {
             room=0.05, noise=1, snr_db=(15, 60), colour=0, level_db=(-38, -10), overload=0
         ),
         variation=Variation(tempo=False, masks=False),
-        firing=Firing(smoothing_steps=1, allowed_seconds=(-0.2, 0.6), false_alarm_weight=0.15),
-        most_steps=8000,
+        firing=Firing(smoothing_steps=1, allowed_seconds=(-0.2, 0.6), false_alarm_weight=0.1),
+        most_steps=24_000,
     ),
 }

@@ -51,7 +51,9 @@ class StreamLoss:
     def __call__(
         self, network: keras.Model, stream: Tensor, labels: Tensor, ends: Tensor
     ) -> Tensor:
-        logits = network(stream, training=True)
+        return self.of_logits(network(stream, training=True), labels, ends)
+
+    def of_logits(self, logits: Tensor, labels: Tensor, ends: Tensor) -> Tensor:
         outputs = logits.shape[-1]
         log_p = tf.nn.log_softmax(tf.reshape(logits, (labels.shape[0], -1, outputs)))
         steps = log_p.shape[1]

@@ -1,7 +1,7 @@
 """From a folder of clips to a calibrated model."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -26,16 +26,15 @@ from harken_training.augment import Augmenter
 from harken_training.bank import AudioBank
 from harken_training.blocks import window_and_stride
 from harken_training.filter_history import FilterHistory
-from harken_training.fitting import fit
 from harken_training.keywords.architectures import ARCHITECTURES, Architecture
 from harken_training.keywords.batches import Batch, batches
 from harken_training.keywords.calibration import Negatives
-from harken_training.keywords.loss import StreamLoss
+from harken_training.keywords.learners import FromScratch, Learner, OnBackbone
 from harken_training.keywords.material import Material, gather
 from harken_training.keywords.mining import Miner
-from harken_training.keywords.networks import last_spectral_layer
 from harken_training.keywords.scenes import Scenes
 from harken_training.provenance import source_of
+from harken_training.synthesis.phrase import Phrase
 
 STEPS_PER_CLIP = 2
 FEWEST_STEPS = 2500
@@ -60,8 +59,10 @@ class Recipe:
     seed: int = 0
     sources: Sequence[Source] = ()
     """By default, the folders above with the licences that they state."""
-    network: Callable[[int, int], keras.Model] | None = None
-    """In place of the architecture's. It takes the MICRO features, as the phoneme model does."""
+    on_backbone: bool = False
+    """Tune the phoneme model, on its own features, in place of the architecture's network."""
+    pronunciations: Mapping[str, Phrase] = field(default_factory=dict)
+    """By label, of the words that spell what is said. They help on the backbone."""
     learning_rate: float = 0.006
     extra_clips: Sequence[Clip] = ()
     """More to train on, such as synthetic speech."""
@@ -71,9 +72,8 @@ class Recipe:
 def train(recipe: Recipe, output: Path) -> Model:
     """Train, quantise, calibrate and save a model."""
     folder.check_destination(output)
-    if recipe.network:
-        other = replace(recipe.architecture, network=recipe.network, front_end=MICRO)
-        recipe = replace(recipe, architecture=other)
+    if recipe.on_backbone:
+        recipe = replace(recipe, architecture=replace(recipe.architecture, front_end=MICRO))
     dataset = open_dataset(recipe.data)
     words = dataset.words(recipe.words)
     if len(words) > MAX_LABELS - 2:
@@ -88,15 +88,20 @@ def train(recipe: Recipe, output: Path) -> Model:
     design, front_end = recipe.architecture, recipe.architecture.front_end
     lengths = [one.stop - one.start for _, one in training.spoken]
     word_frames = int(np.percentile(lengths, 90)) // front_end.step
-    network = design.network(len(words) + 2, word_frames)
-    length = _scene_length(network, front_end)
+    learner: Learner
+    if recipe.on_backbone:
+        phrases = [recipe.pronunciations.get(word) for word in words]
+        learner = OnBackbone(design, phrases, word_frames, recipe.seed)
+    else:
+        learner = FromScratch(design, len(words), word_frames)
+    length = _scene_length(learner, front_end)
     scenes = Scenes(training, augment, length, pitch=design.variation.pitch)
     steps = recipe.steps or min(max(STEPS_PER_CLIP * len(lengths), FEWEST_STEPS), design.most_steps)
-    history = _fit(network, scenes, recipe, steps, rng)
+    history = _fit(learner, scenes, recipe, steps, rng)
 
     with status("Quantising"):
         typical = batches(scenes, front_end, design.variation, rng)
-        tflite, files = _convert(network, front_end, typical)
+        tflite, files = _convert(learner.finished(), front_end, typical)
     with status("Calibrating"):
         uncalibrated = Model(_describe(recipe, dataset, words, steps), tflite)
         if validation.speech:
@@ -121,17 +126,18 @@ def _augmenter(recipe: Recipe, dataset: Dataset, training: Material) -> Augmente
     )
 
 
-def _scene_length(network: keras.Model, front_end: FrontEndSettings) -> int:
+def _scene_length(learner: Learner, front_end: FrontEndSettings) -> int:
     """In samples: a whole number of the network's steps."""
-    window, stride = (frames * front_end.step for frames in window_and_stride(network))
+    window, stride = (frames * front_end.step for frames in learner.window_and_stride)
     seconds = max(window / SAMPLE_RATE + SECONDS_BEYOND_WINDOW, SHORTEST_SCENE_SECONDS)
     return round(seconds * SAMPLE_RATE / stride) * stride
 
 
 def _fit(
-    network: keras.Model, scenes: Scenes, recipe: Recipe, steps: int, rng: np.random.Generator
+    learner: Learner, scenes: Scenes, recipe: Recipe, steps: int, rng: np.random.Generator
 ) -> FilterHistory:
     design, speech = recipe.architecture, scenes.material.speech
+    network = learner.logits
     history = FilterHistory(network, steps)
     miner = Miner(network, design.front_end, speech, steps, recipe.seed) if speech else None
     hard = miner.moments if miner else lambda step: ()
@@ -141,16 +147,8 @@ def _fit(
         if miner:
             miner.after_step(step)
 
-    loss = StreamLoss(network, design.front_end.step / SAMPLE_RATE, design.firing)
-    fit(
-        network,
-        loss,
-        map(loss.joined, batches(scenes, design.front_end, design.variation, rng, hard)),
-        steps,
-        learning_rate=recipe.learning_rate,
-        after_step=after_step,
-        last_native=last_spectral_layer(network),
-    )
+    supply = batches(scenes, design.front_end, design.variation, rng, hard)
+    learner.fit(supply, steps, learning_rate=recipe.learning_rate, after_step=after_step)
     return history
 
 

@@ -2,7 +2,7 @@
 """What a model must not answer to: near misses of its phrase, and unrelated words."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -18,6 +18,10 @@ _ALIKE = (
     "iɪᵻyʏɨeəɐ", "eɛæaəɐ", "aæɑɒʌɐəɔɜɚ", "oɔɒʊuəɵʉøœ",
 )  # fmt: skip
 _OPENERS = ("hey", "okay", "hi", "the", "a")
+_FILLERS = (
+    "there", "you", "the", "my", "dear", "mister", "old", "now", "and", "to", "it's", "that", "all",
+    "look", "is", "for", "with", "not", "this", "big",
+)  # fmt: skip
 
 
 def sound(phoneme: str) -> str:
@@ -77,12 +81,48 @@ def sound_alikes(
 ) -> list[Utterance]:
     """Fragments of `phrase`, and the phrase with a part changed; none holds it or the `others`."""
     rng = seeded(engine.name, phrase.label, "sound-alikes")
+    return _edited(_near_miss, engine, phrase, count, others, rng)
+
+
+def rewordings(
+    engine: Engine, phrase: Phrase, count: int, others: Sequence[Phrase] = ()
+) -> list[Utterance]:
+    """A phrase of several words with one left out, put in, replaced or out of order."""
+
+    def reworded(spoken: str, other: str, rng: np.random.Generator) -> str:
+        words, extra = spoken.split(), other.split()[0]
+        if phrase.english and rng.random() < 0.6:
+            extra = Phrase(str(rng.choice(_FILLERS))).ipa()
+        at, between = int(rng.integers(len(words))), int(rng.integers(1, max(len(words), 2)))
+        dropped, inserted = (
+            words[:at] + words[at + 1 :],
+            [*words[:between], extra, *words[between:]],
+        )
+        replaced = [*words[:at], other.split()[-1], *words[at + 1 :]]
+        choices = dropped, dropped, inserted, inserted, replaced, words[::-1]
+        return " ".join(choices[rng.integers(len(choices))])
+
+    if len(phrase.ipa().split()) < 2:
+        return []
+    rng = seeded(engine.name, phrase.label, "rewordings")
+    return _edited(reworded, engine, phrase, count, others, rng)
+
+
+def _edited(
+    edit: Callable[[str, str, np.random.Generator], str],
+    engine: Engine,
+    phrase: Phrase,
+    count: int,
+    others: Sequence[Phrase],
+    rng: np.random.Generator,
+) -> list[Utterance]:
+    """`edit` makes new IPA from that of the phrase and of a decoy."""
     avoided = [each.ipa() for each in (phrase, *others)]
     found: list[Utterance] = []
     for _ in range(20 * count):
         accent = str(rng.choice(engine.accents))
         original = phrase.ipa(accent, rng)
-        spoken = _near_miss(original, decoy(phrase.language, rng).ipa(accent), rng)
+        spoken = edit(original, decoy(phrase.language, rng).ipa(accent), rng)
         seed = int(rng.integers(1 << 62))
         if ipa.phonemes(spoken) and not any(contains(spoken, one) for one in (original, *avoided)):
             found.append(Utterance(engine, spoken, seed))
@@ -92,12 +132,7 @@ def sound_alikes(
 
 
 def _near_miss(phrase: str, other: str, rng: np.random.Generator) -> str:
-    own, foreign, words = ipa.symbols(phrase), ipa.symbols(other), phrase.split()
-    if len(words) > 1 and rng.random() < 0.35:
-        at = int(rng.integers(len(words)))
-        kept = words[:at] + words[at + 1 :]
-        inserted = [*words[: max(at, 1)], other.split()[0], *words[max(at, 1) :]]
-        return " ".join((kept, words[::-1], inserted)[rng.integers(3)])
+    own, foreign = ipa.symbols(phrase), ipa.symbols(other)
     vowels = [index for index, symbol in enumerate(own) if symbol != " " and ipa.is_vowel(symbol)]
     foreign_vowels = [
         i for i, symbol in enumerate(foreign) if symbol != " " and ipa.is_vowel(symbol)

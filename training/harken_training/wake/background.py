@@ -23,7 +23,7 @@ from harken_training.augment import Augmenter, Conditions
 from harken_training.bank import AudioBank
 from harken_training.keywords.background import HELD_BACK, SHARES
 from harken_training.phonemes.network import FRONT_END, STRIDE
-from harken_training.wake import network
+from harken_training.tuning import backbone
 
 CHUNK_FRAMES = 900
 CHUNK_STEPS = CHUNK_FRAMES // STRIDE
@@ -96,7 +96,7 @@ class Corpus:
         sample = unknown[:: len(unknown) // _MOST_CHECKED + 1]
 
         def is_noise(index: int) -> bool:
-            odds = network.phonemes_in(self.bank.part(index, 0, _CHECKED_SAMPLES))
+            odds = backbone.phonemes_in(self.bank.part(index, 0, _CHECKED_SAMPLES))
             return bool(np.mean(odds[:, 1:].max(axis=1) > 0.5) < _SPEECH_SHARE)
 
         return [self.paths[index] for index in sample if is_noise(index)]

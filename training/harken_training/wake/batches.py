@@ -12,7 +12,7 @@ from harken_training.wake.scenes import Features
 NO_PHRASE = -1
 SLOWEST, FASTEST = 0.75, 1.25
 FRAMES_TO_ANSWER = 27
-_WARP_BANDS = 0.6
+_WARP_BANDS = 0.8
 _HIDDEN_FRAMES, _HIDDEN_BANDS = 5, 6
 
 Floats = NDArray[np.float32]
@@ -24,7 +24,8 @@ class Supply(NamedTuple):
     draw: Callable[[np.random.Generator], Features]
     share: float
     label: int = NO_PHRASE
-    weight: float = 1.0
+    margin: float = 0.0
+    """How many logits below even odds a scene without the phrase must stay."""
 
 
 class Batch(NamedTuple):
@@ -35,7 +36,7 @@ class Batch(NamedTuple):
     shown_frames: Floats
     shown_bands: Floats
     labels: NDArray[np.int32]
-    weights: Floats
+    margins: Floats
     ends: Floats
     """The frame at which each scene's words end."""
 
@@ -78,6 +79,6 @@ def batches(
             _shown(rng, size, frames, _HIDDEN_FRAMES),
             _shown(rng, size, FRONT_END.bands, _HIDDEN_BANDS),
             np.array([supply.label for supply in chosen], np.int32),
-            np.array([supply.weight for supply in chosen], np.float32),
+            np.array([supply.margin for supply in chosen], np.float32),
             ends.astype(np.float32),
         )

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import keras
 import numpy as np
 
 from harken import audio
@@ -23,7 +22,8 @@ from harken.progress import console
 from harken_training.keywords.training import Recipe
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.voices import VoiceChoice
-from harken_training.wake import material, network
+from harken_training.tuning import backbone
+from harken_training.wake import material
 from harken_training.wake.material import Counts
 
 FEW_CLIPS = 50
@@ -35,25 +35,25 @@ COUNTS = {
     "mbrola": Counts(20, 0, 50),
 }
 _STEPS = 2500
-_LEARNING_RATE = 0.002
+_LEARNING_RATE = 0.005
 _CLIPS_CHECKED = 7
 _LEAST_LIKENESS = 0.3
 
 
-def on_backbone(outputs: int, word_frames: int) -> keras.Model:
-    return network.phrase_logits(network.build(outputs, word_frames + 25))
-
-
-def with_backbone(recipe: Recipe) -> Recipe:
+def with_backbone(recipe: Recipe, pronunciations: Mapping[str, Phrase]) -> Recipe:
     # Synthetic clips come with no room and no noise of their own.
-    conditions = replace(recipe.architecture.conditions, noise=0.98, room=0.35, colour=0.6)
+    design = recipe.architecture
+    conditions = replace(design.conditions, emphasis=1, noise=0.98, room=0.35, colour=0.6)
+    # With few examples a strict loss would answer "unknown" to every new voice.
+    firing = replace(design.firing, false_alarm_weight=min(design.firing.false_alarm_weight, 0.15))
     return replace(
         recipe,
-        architecture=replace(recipe.architecture, conditions=conditions),
-        network=on_backbone,
+        architecture=replace(design, conditions=conditions, firing=firing),
+        on_backbone=True,
+        pronunciations=pronunciations,
         learning_rate=_LEARNING_RATE,
         steps=recipe.steps or _STEPS,
-        extra_sources=[*recipe.extra_sources, *read_info(network.BACKBONE).sources],
+        extra_sources=[*recipe.extra_sources, *read_info(backbone.FOLDER).sources],
     )
 
 
@@ -66,16 +66,12 @@ def with_synthetic_speech(
     """Adds clips of the `phrases`, by label, and of other words."""
     synthetic = material.synthesize(list(phrases.values()), voices, counts, recipe.seed)
     groups = {**dict(zip(phrases, synthetic.phrases, strict=True)), UNKNOWN: synthetic.decoys}
-    real = _real_clips(recipe)
     extra = []
     for label, clips in groups.items():
         written = cached_folder(
             "synthetic-words", [clip.samples.tobytes() for clip in clips], partial(_write, clips)
         )
         extra += [Clip(path, label, None) for path in audio.audio_in(written)]
-        if own := real.get(label):
-            # Repeated, or a few real clips would drown among the synthetic ones.
-            extra += own * int(len(clips) * min(1, len(own) / 20) ** 0.5 / len(own))
     return replace(
         recipe,
         extra_clips=[*recipe.extra_clips, *extra],
@@ -85,34 +81,49 @@ def with_synthetic_speech(
 
 def helped(recipe: Recipe, voices: VoiceChoice, language: str, say: Sequence[str]) -> Recipe:
     """The recipe as it is if the recordings are enough, and otherwise with all that helps."""
-    real = _real_clips(recipe)
+    clips = _training_clips(recipe)
+    real = {label: _real(own) for label, own in clips.items()}
     if sum(map(len, real.values())) >= FEW_CLIPS * len(real):
         return recipe
     console.print("There are few real recordings, so training starts from the phoneme model.")
-    recipe = with_backbone(recipe)
-    phrases = _spoken_labels(real, language, say)
-    if phrases and (engines := _working_engines(voices, next(iter(phrases.values())))):
-        console.print(f"Adding synthetic speech of {', '.join(phrases)}.")
-        recipe = with_synthetic_speech(recipe, phrases, replace(voices, engines=engines))
-    return recipe
+    phrases = _spoken_labels({label: real[label] or clips[label] for label in real}, language, say)
+    recipe = with_backbone(recipe, phrases)
+    wanted = {label: phrases[label] for label in phrases if clips[label] == real[label]}
+    if wanted and (engines := _working_engines(voices, next(iter(wanted.values())))):
+        console.print(f"Adding synthetic speech of {', '.join(wanted)}.")
+        recipe = with_synthetic_speech(recipe, wanted, replace(voices, engines=engines))
+    return balanced(recipe)
 
 
-def _real_clips(recipe: Recipe) -> dict[str, list[Clip]]:
+def balanced(recipe: Recipe) -> Recipe:
+    """With the real clips repeated, or a few would drown among the synthetic ones."""
+    repeats: list[Clip] = []
+    for clips in _training_clips(recipe).values():
+        if real := _real(clips):
+            share = min(1, len(real) / 20) ** 0.5
+            repeats += real * int((len(clips) - len(real)) * share / len(real))
+    return replace(recipe, extra_clips=[*recipe.extra_clips, *repeats])
+
+
+def _training_clips(recipe: Recipe) -> dict[str, list[Clip]]:
     dataset = open_dataset(recipe.data)
     by_label = defaultdict(list)
-    for clip in dataset.split("training"):
-        if not is_synthetic(clip.path):
-            by_label[clip.label].append(clip)
+    for clip in *dataset.split("training"), *recipe.extra_clips:
+        by_label[clip.label].append(clip)
     return {word: by_label[word] for word in dataset.words(recipe.words)}
 
 
+def _real(clips: Sequence[Clip]) -> list[Clip]:
+    return [clip for clip in clips if not is_synthetic(clip.path)]
+
+
 def _spoken_labels(
-    real: Mapping[str, list[Clip]], language: str, say: Sequence[str]
+    examples: Mapping[str, list[Clip]], language: str, say: Sequence[str]
 ) -> dict[str, Phrase]:
     """The labels that spell what their recordings say, unlike "cough" or "class1"."""
     Phrase.parse("1", language, say)  # A wrong option is an error; a wrong label is not.
     phrases = {}
-    for label, clips in real.items():
+    for label, clips in examples.items():
         try:
             phrase = Phrase.parse(label.replace("_", " "), language, say)
         except HarkenError:
@@ -120,7 +131,7 @@ def _spoken_labels(
         wanted = [INDEX[phoneme] for phoneme in from_ipa(phrase.ipa())]
         recordings = (pad(audio.read(clip.path)) for clip in clips[:_CLIPS_CHECKED])
         likeness = [
-            network.phonemes_in(one).max(axis=0)[wanted].mean() for one in recordings if wanted
+            backbone.phonemes_in(one).max(axis=0)[wanted].mean() for one in recordings if wanted
         ]
         if likeness and np.median(likeness) >= _LEAST_LIKENESS:
             phrases[label] = phrase

@@ -1,4 +1,4 @@
-"""Fine-tunes the backbone and its head on all that there is to learn from."""
+"""Fine-tunes the backbone and its judges on all that there is to learn from."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from harken_training.blocks import window_and_stride
 from harken_training.phonemes.network import FRONT_END, STRIDE
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.speaking import seeded
-from harken_training.wake import network as networks
+from harken_training.tuning.judges import Judges
 from harken_training.wake.background import Background
 from harken_training.wake.batches import (
     FASTEST,
@@ -31,26 +31,29 @@ from harken_training.wake.scenes import ClipSource, Features, Pool, Stage, any_o
 
 _POOL_SCENES = 6000
 _FULL_SHARES = 4
+_OVERRULING = 3
+"""The margin for what has all the phrase's sounds, which the phonetic chains will favour."""
+# Halved logits spread the thresholds that matter over more of the 255 scores.
+_LOGIT_SCALE = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
     """Shares are of the scenes in a batch."""
 
-    steps: int = 5000
+    steps: int = 4000
     batch: int = 32
     learning_rate: float = 0.006
-    weight_decay: float = 0.03
-    phoneme_weight: float = 0.3
+    weight_decay: float = 0.15
     searches: int = 3
     hard_moments: int = 2500
     showings: int = 6
-    phrase_share: float = 0.12
+    phrase_share: float = 0.15
     """Of each phrase. Well below that of synthetic negatives, or sounding synthetic is a cue."""
-    sound_alike_share: float = 0.1
-    sound_alike_weight: float = 0.5
+    sound_alike_share: float = 0.05
+    rewording_share: float = 0.07
     decoy_share: float = 0.22
-    hard_share: float = 0.32
+    hard_share: float = 0.2
     random_share: float = 0.24
 
 
@@ -68,7 +71,7 @@ class Lessons:
 
 class Learnt(NamedTuple):
     model: keras.Model
-    """From features to one logit for each phrase."""
+    """From features to a score for each phrase."""
     windows: Features
     """Typical inputs, each as long as the model sees."""
 
@@ -79,10 +82,9 @@ def learn(lessons: Lessons, schedule: Schedule, seed: int) -> Learnt:
         np.percentile([clip.stop - clip.start for clip in clips], 90)
         for clips in lessons.synthetic.phrases
     )
-    network = networks.build(len(lessons.phrases), int(1.2 * longest / FRONT_END.step) + 25)
-    model = networks.phrase_logits(network)
-    window = window_and_stride(model)[0]
-    frames = -(-window // STRIDE) * STRIDE
+    judges = Judges(lessons.phrases, int(1.2 * longest / FRONT_END.step), seed)
+    model = judges.verdict
+    frames = -(-judges.head_frames // STRIDE) * STRIDE
     before = int((frames - FRAMES_TO_ANSWER) * FASTEST) + 40
     stage = Stage(lessons.background, before, lessons.noise, lessons.rooms)
     miner = Miner(lessons.background, model, before, schedule.hard_moments)
@@ -104,17 +106,21 @@ def learn(lessons: Lessons, schedule: Schedule, seed: int) -> Learnt:
             miner.search(rng)
 
     fitting.fit(
-        network,
-        WakeLoss(model, schedule.phoneme_weight),
+        judges.network,
+        WakeLoss(judges),
         supply(),
         schedule.steps,
         learning_rate=schedule.learning_rate,
         weight_decay=schedule.weight_decay,
         after_step=search,
     )
-    typical = islice(batches(supplies, schedule.batch, frames, before, rng), 12)
-    scenes = np.concatenate([batch.features for batch in typical])
-    return Learnt(model, scenes[:, -window:])
+    window = window_and_stride(model)[0]
+    typical = islice(batches(supplies, schedule.batch, frames, before, rng), 16)
+    stream = np.concatenate([batch.features for batch in typical]).reshape(-1, FRONT_END.bands)
+    ends = range(-(-window // frames) * frames, len(stream), frames)
+    scores = keras.layers.Activation("sigmoid", name="scores")(judges.finished(_LOGIT_SCALE).output)
+    windows = np.stack([stream[end - window : end] for end in ends])
+    return Learnt(keras.Model(model.input, scores), windows)
 
 
 def _supplies(lessons: Lessons, schedule: Schedule, stage: Stage, miner: Miner) -> list[Supply]:
@@ -123,18 +129,20 @@ def _supplies(lessons: Lessons, schedule: Schedule, stage: Stage, miner: Miner) 
         Supply(miner.hard_scene, schedule.hard_share / 2),
     ]
 
-    def add(source: ClipSource, share: float, label: int = NO_PHRASE, weight: float = 1) -> None:
+    def add(source: ClipSource, share: float, label: int = NO_PHRASE, margin: float = 0) -> None:
         pool = Pool(stage, source, max(int(_POOL_SCENES * share), 1), schedule.showings)
-        supplies.append(Supply(pool, share, label, weight))
+        supplies.append(Supply(pool, share, label, margin))
 
     add(miner.hard_clip, schedule.hard_share / 2)
     synthetic = lessons.synthetic
     if synthetic.sound_alikes:
-        share, weight = schedule.sound_alike_share, schedule.sound_alike_weight
-        add(any_of(synthetic.sound_alikes), share, weight=weight)
+        add(any_of(synthetic.sound_alikes), schedule.sound_alike_share)
+    if synthetic.rewordings:
+        add(any_of(synthetic.rewordings), schedule.rewording_share, margin=_OVERRULING)
     add(any_of(synthetic.decoys), schedule.decoy_share)
     if lessons.false_triggers:
-        add(any_of(lessons.false_triggers), min(0.1, 0.005 * len(lessons.false_triggers) + 0.02))
+        share = min(0.1, 0.005 * len(lessons.false_triggers) + 0.02)
+        add(any_of(lessons.false_triggers), share, margin=_OVERRULING)
     for label, phrase in enumerate(lessons.phrases):
         share = schedule.phrase_share * min(1, _FULL_SHARES / len(lessons.phrases))
         if own := lessons.recordings.get(phrase.label):

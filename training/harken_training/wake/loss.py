@@ -1,13 +1,11 @@
-"""Fire once, soon after a phrase, and at no other time; and do not forget the phonemes."""
+"""Fire once, soon after a phrase, and at no other time."""
 
 import keras
 import tensorflow as tf
 
-from harken_training.accelerate import accelerated
 from harken_training.blocks import Tensor, window_and_stride
-from harken_training.phonemes.losses import distillation_loss
-from harken_training.phonemes.network import FRONT_END, STRIDE, WINDOW
-from harken_training.wake import network as networks
+from harken_training.phonemes.network import FRONT_END, STRIDE
+from harken_training.tuning.judges import Judges
 from harken_training.wake.batches import Batch
 
 SMOOTHING_STEPS = 3
@@ -16,19 +14,16 @@ DUE_FRAMES = (-3, 22)
 _TOO_EARLY_FRAMES = -20
 _SPILL_STEPS = 8
 """A scene may begin with the answer to the one before."""
-_TAUGHT_PART = 3
 _NEVER = -1e4
 
 
 class WakeLoss:
     """Runs the scenes of a batch end to end as one stream, so that no column is wasted."""
 
-    def __init__(self, network: keras.Model, phoneme_weight: float) -> None:
-        self._context = window_and_stride(network)[0] - STRIDE + (SMOOTHING_STEPS - 1) * STRIDE
-        teacher = networks.load_backbone()
-        self._teacher = accelerated(teacher)
-        self._kernel, self._bias = teacher.get_layer("phonemes_conv").get_weights()
-        self._phoneme_weight = phoneme_weight
+    def __init__(self, judges: Judges) -> None:
+        self._judges = judges
+        window = window_and_stride(judges.verdict)[0]
+        self._context = window - STRIDE + (SMOOTHING_STEPS - 1) * STRIDE
 
     def __call__(self, network: keras.Model, *parts: Tensor) -> Tensor:
         batch = Batch(*parts)
@@ -37,20 +32,15 @@ class WakeLoss:
         offsets = tf.range(bands, dtype=tf.float32)[:, None] - batch.sources[:, None, :]
         warp = tf.nn.relu(1 - tf.abs(offsets)) * batch.shown_bands[:, None, :]
         varied = (plain @ warp) * batch.shown_frames[:, :, None]
-        logits, embedding = network(_stream(varied, self._context), training=True)
 
-        steps = count * frames // STRIDE
-        taps = [logits[0, first : first + steps] for first in range(SMOOTHING_STEPS)]
-        smoothed = tf.reshape(tf.add_n(taps) / SMOOTHING_STEPS, (count, frames // STRIDE, -1))
-        loss = self._phrase_loss(smoothed, batch)
-        if self._phoneme_weight:
-            # The scenes are in random order, and a part of them teaches as well as all.
-            taught = steps // _TAUGHT_PART
-            heard = _stream(plain, WINDOW - STRIDE)[:, STRIDE * (steps - taught) :]
-            phonemes = embedding[:, -taught:, 0] @ self._kernel[0, 0] + self._bias
-            wanted = self._teacher(heard, training=False)
-            loss += self._phoneme_weight * distillation_loss(wanted, phonemes)
-        return loss
+        def of_logits(logits: Tensor) -> Tensor:
+            steps = count * frames // STRIDE
+            taps = [logits[0, first : first + steps] for first in range(SMOOTHING_STEPS)]
+            smoothed = tf.reshape(tf.add_n(taps) / SMOOTHING_STEPS, (count, frames // STRIDE, -1))
+            return self._phrase_loss(smoothed, batch)
+
+        stream, unvaried = _stream(varied, self._context), _stream(plain, self._context)
+        return self._judges.loss(network, stream, unvaried, of_logits)
 
     def _phrase_loss(self, logits: Tensor, batch: Batch) -> Tensor:
         own = tf.one_hot(batch.labels, logits.shape[2])
@@ -60,8 +50,9 @@ class WakeLoss:
         harmless = (own[:, None] > 0) & (since_end >= _TOO_EARLY_FRAMES)
         harmless |= step[:, None] < _SPILL_STEPS
         missed = own * tf.nn.softplus(-tf.reduce_max(tf.where(due, logits, _NEVER), axis=1))
-        false_alarm = tf.nn.softplus(tf.reduce_max(tf.where(harmless, _NEVER, logits), axis=1))
-        return tf.reduce_mean(batch.weights * tf.reduce_sum(missed + false_alarm, axis=1))
+        worst = tf.reduce_max(tf.where(harmless, _NEVER, logits), axis=1)
+        false_alarm = tf.nn.softplus(worst + batch.margins[:, None])
+        return tf.reduce_mean(tf.reduce_sum(missed + false_alarm, axis=1))
 
 
 def _stream(scenes: Tensor, context: int) -> Tensor:

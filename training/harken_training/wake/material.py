@@ -10,7 +10,7 @@ from harken.audio import SAMPLE_RATE, Samples
 from harken.errors import HarkenError
 from harken.model.info import Source
 from harken_training.keywords.utterances import find_utterances
-from harken_training.synthesis.negatives import decoys, sound_alikes
+from harken_training.synthesis.negatives import decoys, rewordings, sound_alikes
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.speaking import Utterance, speak, trim, utterances
 from harken_training.synthesis.voices import VoiceChoice
@@ -55,6 +55,7 @@ class Synthetic:
     phrases: list[list[Clip]]
     """For each phrase, from all engines."""
     sound_alikes: list[Clip]
+    rewordings: list[Clip]
     decoys: list[Clip]
     sources: list[Source]
 
@@ -64,6 +65,7 @@ def synthesize(
 ) -> Synthetic:
     said: list[list[Utterance]] = [[] for _ in phrases]
     alike: list[Utterance] = []
+    reworded: list[Utterance] = []
     unrelated: list[Utterance] = []
     for index, phrase in enumerate(phrases):
         for kind, engines in voices.open(phrase).items():
@@ -71,6 +73,7 @@ def synthesize(
             for engine in engines:
                 said[index] += utterances(engine, phrase, count.phrase, seed)
                 alike += sound_alikes(engine, phrase, count.sound_alikes, phrases)
+                reworded += rewordings(engine, phrase, count.sound_alikes // 2, phrases)
                 unrelated += decoys(engine, phrases, count.decoys if index == 0 else 0)
 
     def clips(wanted: list[Utterance], what: str) -> list[Clip]:
@@ -79,6 +82,7 @@ def synthesize(
     return Synthetic(
         [clips(wanted, phrase.text) for wanted, phrase in zip(said, phrases, strict=True)],
         clips(alike, "sound-alikes"),
+        clips(reworded, "rewordings"),
         clips(unrelated, "other words"),
         list(dict.fromkeys(each.engine.source for wanted in said for each in wanted)),
     )

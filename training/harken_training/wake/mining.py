@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d
 
 from harken_training.phonemes.network import FRONT_END, STRIDE
-from harken_training.wake import network
+from harken_training.tuning import backbone
 from harken_training.wake.background import CHUNK_FRAMES, CHUNK_HOURS, CHUNK_STEPS, Background
 from harken_training.wake.material import Clip
 from harken_training.wake.scenes import FRAMES_AFTER, Features
@@ -25,7 +25,7 @@ class Miner:
         self, background: Background, model: keras.Model, frames_before: int, kept: int
     ) -> None:
         self._background, self._before, self._kept = background, frames_before, kept
-        self._scan = network.scanner(model)
+        self._scan = backbone.scanner(model)
         self._hard = self._found = np.empty((0, 2), np.int64)
 
     def adopt(self) -> None:

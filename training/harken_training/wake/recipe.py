@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import keras
 import msgspec
 import numpy as np
 
@@ -24,7 +23,8 @@ from harken_training.phonemes.network import FRONT_END
 from harken_training.provenance import source_of
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.voices import VoiceChoice
-from harken_training.wake import material, network, thresholds
+from harken_training.tuning import backbone
+from harken_training.wake import material, thresholds
 from harken_training.wake.background import DEFAULT_CORPORA, Background
 from harken_training.wake.learning import Learnt, Lessons, Schedule, learn
 from harken_training.wake.loss import SMOOTHING_STEPS
@@ -33,8 +33,6 @@ from harken_training.wake.material import Clip
 MAX_PHRASES = 16
 _MOST_CALIBRATION_HOURS = 20
 _HELD_OUT_EVERY = 25
-# Halved logits spread the thresholds that matter over more of the 255 scores.
-_LOGIT_SCALE = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,10 +123,7 @@ def _recordings(recipe: Recipe) -> dict[str, list[Clip]]:
 
 
 def _convert(learnt: Learnt) -> tuple[bytes, dict[str, bytes]]:
-    last = learnt.model.get_layer("logits_conv")
-    last.set_weights([weights * _LOGIT_SCALE for weights in last.get_weights()])
-    scores = keras.layers.Activation("sigmoid", name="scores")(learnt.model.output)
-    final = keras.Model(learnt.model.input, scores)
+    final = learnt.model
     return quantise.to_int8(final, FRONT_END, learnt.windows), {
         folder.FLOAT_NETWORK: quantise.to_float(final, learnt.windows.shape[1:]),
         folder.KERAS: quantise.keras_file(final),
@@ -142,7 +137,7 @@ def _describe(recipe: Recipe, lessons: Lessons, steps: int) -> ModelInfo:
     sources = [*(recipe.sources or map(source_of, given)), *lessons.synthetic.sources]
     if not recipe.background:
         sources += [Source(one.title, one.licence, True, one.url) for one in DEFAULT_CORPORA]
-    sources += folder.read_info(network.BACKBONE).sources
+    sources += folder.read_info(backbone.FOLDER).sources
     return ModelInfo(
         labels=labels,
         front_end=FRONT_END,

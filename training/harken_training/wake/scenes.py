@@ -8,7 +8,14 @@ from numpy.typing import NDArray
 
 from harken import frontend
 from harken.audio import SAMPLE_RATE
-from harken_training.augment import Augmenter, Conditions, change_speed, loudness, place
+from harken_training.augment import (
+    Augmenter,
+    Conditions,
+    change_speed,
+    loudness,
+    place,
+    vary_emphasis,
+)
 from harken_training.bank import AudioBank
 from harken_training.noises import Wave
 from harken_training.phonemes.network import FRONT_END
@@ -22,7 +29,7 @@ FRAMES_AFTER = 50
 
 # Hardly ever without noise: only synthetic speech has digital silence around it.
 CONDITIONS = Conditions(
-    room=0.45, noise=0.97, snr_db=(2, 40), white_share=0.1, recorded_share=0.55, colour=0.7
+    room=0.45, noise=0.97, snr_db=(0, 28), white_share=0.1, recorded_share=0.7, colour=0.7
 )
 _SPEED_PERCENT = (86, 118)
 _SPEECH_BEFORE, _SPEECH_AFTER = 0.15, 0.35
@@ -59,7 +66,7 @@ class Stage:
     def __call__(self, rng: np.random.Generator, clip: Clip) -> Features:
         length, end = FRONT_END.samples(self.frames), self.frames_before * FRONT_END.step
         percent = int(rng.integers(*_SPEED_PERCENT))
-        words = change_speed(clip.samples.astype(np.float32), percent)
+        words = change_speed(vary_emphasis(rng, clip.samples.astype(np.float32)), percent)
         start = end - (clip.stop - clip.start) * 100 // percent
         wave = place(words, end - clip.stop * 100 // percent, length)
         if rng.random() < _SPEECH_BEFORE:

@@ -1,4 +1,4 @@
-"""The phoneme model as a backbone, and the head that hears a whole phrase on top of it."""
+"""The phoneme model as a backbone, and running such a network along hours of features."""
 
 import functools
 from collections.abc import Callable
@@ -16,42 +16,28 @@ from harken.paths import models_dir
 from harken.phonetics.outputs import HALVES
 from harken_training import blocks
 from harken_training.accelerate import accelerated
-from harken_training.phonemes.network import FRONT_END, STRIDE, WINDOW
+from harken_training.blocks import Tensor
+from harken_training.phonemes.network import FRONT_END, STRIDE
 from harken_training.quantise import real_values
 
-HEAD_WIDTH, HEAD_BLOCKS, HEAD_KERNEL = 48, 3, 5
-MAX_DILATION = 5
 # What these layers learnt from real speech, synthetic speech cannot improve.
-_FROZEN = ("stem", "block1", "block2")
+_FROZEN = ("spectral0", "spectral1", "stem", "block1", "block2")
 
-BACKBONE = models_dir() / "phonemes"
+FOLDER = models_dir() / "phonemes"
 
 Scanner = Callable[[NDArray[np.int8]], NDArray[np.float32]]
 
 
-def load_backbone() -> keras.Model:
-    return keras.saving.load_model(BACKBONE / KERAS, compile=False)
+def load() -> keras.Model:
+    return keras.saving.load_model(FOLDER / KERAS, compile=False)
 
 
-def build(outputs: int, frames: int) -> keras.Model:
-    """Features to the phrases' logits and the embedding. It sees about `frames` frames."""
-    backbone = load_backbone()
+def tunable() -> tuple[Tensor, Tensor]:
+    """Its input and its embedding."""
+    backbone = load()
     for layer in backbone.layers:
         layer.trainable = layer.name.partition("_")[0] not in _FROZEN
-    reach = HEAD_BLOCKS * (HEAD_KERNEL - 1) * STRIDE
-    dilation = int(np.clip(np.ceil((frames - WINDOW) / reach), 1, MAX_DILATION))
-    embedding = backbone.get_layer("embedding").output
-    x = blocks.conv_block(embedding, HEAD_WIDTH, 1, name="head")
-    for index in range(HEAD_BLOCKS):
-        x = blocks.separable_block(
-            x, HEAD_WIDTH, HEAD_KERNEL, dilation=dilation, name=f"head{index + 1}"
-        )
-    return keras.Model(backbone.input, [blocks.logits(x, outputs), embedding])
-
-
-def phrase_logits(network: keras.Model) -> keras.Model:
-    """The same layers without the second output."""
-    return keras.Model(network.input, network.outputs[0])
+    return backbone.input, backbone.get_layer("embedding").output
 
 
 def phonemes_in(samples: Samples) -> NDArray[np.float32]:
@@ -62,7 +48,7 @@ def phonemes_in(samples: Samples) -> NDArray[np.float32]:
 
 @functools.cache
 def _backbone_scanner() -> Scanner:
-    return scanner(load_backbone(), steps=200)
+    return scanner(load(), steps=200)
 
 
 def scanner(model: keras.Model, steps: int = 2000) -> Scanner:

@@ -1,0 +1,1 @@
+"""Words learnt on top of the phoneme model."""

@@ -6,6 +6,7 @@ RECORDINGS has a folder for each phrase. False accepts are counted in each SPEEC
 first also supplies the speech that follows a phrase.
 """
 
+import tempfile
 from bisect import bisect_left
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from benchmarks.stock_alexa import peer_events
 from harken import audio
 from harken.evaluation import Background, Recall, listen_to_background, listen_to_trials, trials
 from harken.evaluation.trials import Trial
+from harken.export import esphome
 
 PEER = Path(pymicro_wakeword.__file__).parent / "models" / "alexa.json"
 NOISE_DRAWS = 3
@@ -42,14 +44,24 @@ def accepts_at(backgrounds: list[Background], threshold: float | None) -> list[i
     return [len(each.false_accepts(threshold).events) for each in backgrounds]
 
 
+def missed_in_peer(manifest: Path, played: dict[str, list[Trial]]) -> list[float]:
+    return [
+        float(np.mean([not peer_events(manifest, [trial.samples]) for trial in each]))
+        for each in played.values()
+    ]
+
+
+def exported(model: harken.Model, played: dict[str, list[Trial]]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        esphome.export(model, Path(folder))
+        row("  its ESPHome export", missed_in_peer(next(Path(folder).glob("*.json")), played), [])
+
+
 def beside_peer(
     played: dict[str, list[Trial]], recalls: list[Recall], backgrounds: list[Background]
 ) -> None:
     """The peer at its own cutoff, and ours at the lowest that has no more false accepts."""
-    missed = [
-        float(np.mean([not peer_events(PEER, [trial.samples]) for trial in each]))
-        for each in played.values()
-    ]
+    missed = missed_in_peer(PEER, played)
     accepts = [peer_events(PEER, map(audio.read, each.files)) for each in backgrounds]
     row("microWakeWord alexa", missed, accepts)
 
@@ -84,6 +96,8 @@ def main(
             median, late = 1000 * np.percentile(delays, [50, 95])
             remark += f"; fires after {median:.0f} ms, 95 % within {late:.0f} ms"
         row(keyword, [each.missed() for each in recalls], accepts_at(backgrounds, None), remark)
+        if peer and recalls:
+            exported(model, played)
         if peer and keyword == "alexa":
             beside_peer(played, recalls, backgrounds)
 

@@ -3,7 +3,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from benchmarks import endurance
 from harken import audio, load
 from harken.boards.room import DEMO_AUDIO
 from harken.comparison.stages import compare
@@ -35,6 +37,11 @@ def test_every_form_gives_the_same_integers(name, require):
 @pytest.mark.parametrize("name", shipped_models())
 def test_it_may_be_sold(name):
     assert {source.commercial for source in load(name).credits} == {True}
+
+
+def test_words_after_each_of_24_quiet_hours_are_heard_on_time():
+    result = CliRunner().invoke(endurance.main, ["--days", "1"], catch_exceptions=False)
+    assert "8 events in the first hour; 0 of the next 23 hours differ" in result.stdout
 
 
 def test_they_run_in_the_last_tflite_runtime(tool, tmp_path):

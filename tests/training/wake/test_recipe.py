@@ -1,5 +1,7 @@
 """One short training, and what must hold of it."""
 
+import socket
+
 import numpy as np
 import pytest
 
@@ -22,8 +24,11 @@ def heard(model, clip):
     return [event.label for event in model.detect(room + np.pad(clip // 3, (32000, 16000)))]
 
 
-def test_a_typed_phrase_becomes_a_model_that_ignores_its_false_triggers(require, data, tmp_path):
+def test_offline_a_typed_phrase_becomes_firmware_that_ignores_its_false_triggers(
+    require, data, cli, monkeypatch, tmp_path
+):
     voice = engines(require, "piper")[0]
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it went online"))
     triggers = speak(utterances(voice, Phrase.parse("hey martian"), 10))
     (tmp_path / "triggers").mkdir()
     for number, clip in enumerate(triggers):
@@ -49,6 +54,7 @@ def test_a_typed_phrase_becomes_a_model_that_ignores_its_false_triggers(require,
     assert licences["Piper voice en_US-john-medium"] == "public domain"
     assert licences["251"] == "not stated"
     esphome.export(model, tmp_path / "esphome")
+    assert cli("build", model.folder, "--board", "pico", "-o", tmp_path / "pico").exit_code == 0
 
 
 @pytest.mark.parametrize(

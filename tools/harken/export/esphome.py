@@ -81,7 +81,7 @@ def arena_size(graph: Graph) -> int:
         for op in graph.operators
         if op.kind.endswith(("_2D", "_CONNECTED")) and len(op.inputs) > 1
     ]
-    bookkeeping = 160 * (len(graph.operators) + 2 * len(graph.variables)) + 2048
+    bookkeeping = 192 * (len(graph.operators) + 2 * len(graph.variables)) + 2048
     multipliers = sum(8 * len(each.scales) for each in filters)
     state = sum(each.size for each in graph.variables.values())
     activations = 4 * max(out.size for op in graph.operators for out in op.outputs)

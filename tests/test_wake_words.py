@@ -1,0 +1,55 @@
+"""The shipped wake words. `benchmarks.wake_words` gives the full figures."""
+
+import numpy as np
+import pytest
+
+from harken import audio, evaluation, load
+from harken.bench import measure_pipeline
+from harken_training.augment import change_speed, clipped_pcm
+from harken_training.synthesis.phrase import Phrase
+from harken_training.synthesis.speaking import speak, utterances
+from tests.voices import engines
+
+HEARD_AS = {
+    "recorded": lambda clip: clip,
+    "a higher voice": lambda clip: clipped_pcm(change_speed(clip, 112)),
+    "an offset": lambda clip: clipped_pcm(clip / 2 + 8000),
+    "24 dB quieter": lambda clip: clipped_pcm(clip / 16),
+    "clipped by 12 dB": lambda clip: clipped_pcm(clip * (4 * 32768 / np.abs(clip).max())),
+}
+
+
+@pytest.mark.parametrize("change", HEARD_AS)
+@pytest.mark.parametrize("name", ["alexa", "jarvis"])
+def test_real_voices_are_heard_through_any_microphone(name, change, data):
+    paths = audio.find_audio([data("wake_words") / name])[::3]
+    clips = (HEARD_AS[change](audio.read(path).astype(np.float32)) for path in paths)
+    played = evaluation.trials((name, clipped_pcm(clip)) for clip in clips)
+    assert evaluation.listen_to_trials(load(name), played).missed() <= 0.1
+
+
+@pytest.mark.parametrize("name", ["alexa", "jarvis", "hey_harken"])
+def test_music_and_household_noise_hardly_wake_it_and_steps_never(name, data):
+    model, noise = load(name), audio.find_audio([data("noise") / "test"])
+    assert len(evaluation.listen_to_background(model, noise).false_accepts().events) <= 1
+    assert model.detect(np.repeat(np.int16([0, 1, -300, 8000, 0]), 20_000)) == []
+
+
+def test_only_the_whole_phrase_fires(require):
+    model, voice = load("hey_harken"), engines(require, "piper")[0]
+
+    def fired(text):
+        clips = speak(utterances(voice, Phrase.parse(text), 8, seed=77))
+        played = evaluation.trials(("hey_harken", clip // 3) for clip in clips)
+        return 8 - evaluation.listen_to_trials(model, played).delays().count(None)
+
+    assert fired("hey harken") == 8
+    others = "hey", "harken", "harken hey", "hey there harken", "okay google"
+    assert {text: fired(text) for text in others} == dict.fromkeys(others, 0)
+
+
+def test_the_largest_fits_its_budget_on_cortex_m4():
+    cost = measure_pipeline(load("hey_harken"), "cortex-m4")
+    assert cost.instructions <= 6_900_000
+    assert cost.flash <= 128 * 1024
+    assert cost.ram <= 16 * 1024

@@ -3,7 +3,7 @@
 set -eu
 data=$1
 shift
-harken train "$data/speech_commands" --words yes,no,up,down,left,right,go,stop \
+harken train "$data/speech_commands" --words yes,no,up,down,left,right,go,stop --steps 26000 \
     --background "$data/speech/train" --background "$data/more/mini_librispeech" \
     --background "$data/more/cv1" --noise "$data/noise/train" --rooms "$data/rooms" \
     --source "Speech Commands v0.01 and v0.02 (Pete Warden, Google)" "CC BY 4.0" \

@@ -42,7 +42,7 @@ def test_words_in_a_stream_fire_once(model, clips):
 
 @pytest.mark.parametrize(
     "microphone",
-    [MICROPHONES["24 dB quieter"], MICROPHONES["clipped by 6 dB"], lambda clip: clip // 2 + 8000],
+    [MICROPHONES["24 dB quieter"], MICROPHONES["clipped by 12 dB"], lambda clip: clip // 2 + 8000],
     ids=["quiet", "clipping", "offset"],
 )
 def test_a_poor_microphone_costs_at_most_a_tenth(model, clips, microphone):

@@ -29,6 +29,7 @@ ARCHITECTURES = {
         front_end=LOG_MEL,
         network=networks.streaming,
         conditions=Conditions(
+            emphasis=0.5,
             room=0.25,
             noise=0.85,
             snr_db=(2, 44),

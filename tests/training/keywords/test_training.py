@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -14,6 +15,7 @@ from harken_training.keywords.batches import Variation, batches
 from harken_training.keywords.material import gather
 from harken_training.keywords.scenes import Scenes
 from harken_training.keywords.training import Recipe, train
+from harken_training.wake.few_clips import with_backbone
 
 RISING, FALLING = "ça m'élève", "falling"
 WORDS = {RISING: (500, 1000, 2500), FALLING: (2500, 1200, 400)}
@@ -42,9 +44,13 @@ def recordings(tmp_path_factory):
     return root
 
 
-@pytest.mark.parametrize("name", ARCHITECTURES)
+@pytest.mark.parametrize("name", [*ARCHITECTURES, "backbone"])
 def test_a_folder_becomes_a_model_that_fires_once_for_each_word(recordings, tmp_path, name):
-    train(Recipe(data=recordings, architecture=ARCHITECTURES[name], steps=300), tmp_path)
+    recipe = Recipe(data=recordings, steps=300)
+    if name == "backbone":
+        train(with_backbone(recipe, pronunciations={}), tmp_path)
+    else:
+        train(replace(recipe, architecture=ARCHITECTURES[name]), tmp_path)
     model, rng = harken.load(tmp_path), np.random.default_rng(1)
     assert model.labels == [FALLING, RISING, "unknown", "silence"]
     assert model.info.quality["validation"]["accuracy"] == 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import tensorflow as tf
 
 from harken.phonetics.inventory import PHONEMES
@@ -15,8 +16,7 @@ from harken_training.tuning.chains import TOP_SCORE, Plan
 
 _TAUGHT_PART = 2
 _SCORE_PER_NAT, _FREE_NATS = 0.8, 0.5
-_LINK_WEIGHTS = (0.5, 3.0)
-"""Of the learnt chains, and of the phonetic ones."""
+_LEARNT_WEIGHT, _PHONETIC_WEIGHT = 0.5, 3.0
 
 
 class Teacher:
@@ -25,6 +25,11 @@ class Teacher:
         self._model = accelerated(model)
         self._kernel, self._bias = model.get_layer("phonemes_conv").get_weights()
         self._evidence = plan.evidence
+        # [2, phrases, chains]. The learnt chains of a label without a pronunciation are left free.
+        known = plan.evidence.any(axis=(0, 4))
+        self._weights = np.stack(
+            [_LEARNT_WEIGHT * known[0], np.full_like(known[1], _PHONETIC_WEIGHT, float)]
+        )
 
     def loss(self, stream: Tensor, embedding: Tensor, links: Sequence[Tensor]) -> Tensor:
         """For features [1, frames, bands], and the copy's [steps, channels] that end with them."""
@@ -45,5 +50,5 @@ class Teacher:
         errors = tf.where((wanted > 0) | (scores > 0), scores - wanted, 0)
         # High scores are rare, and are all that a chain is made of.
         weighted = tf.square(errors) * (0.2 + tf.square(wanted) / 8)
-        by_half = tf.reshape(weighted, (weighted.shape[0], len(self._evidence), 2, -1))
-        return tf.reduce_mean(tf.reduce_mean(by_half, axis=(0, 1, 3)) * _LINK_WEIGHTS)
+        by_chain = tf.reduce_mean(tf.reshape(weighted, (-1, self._weights.size)), axis=0)
+        return tf.reduce_mean(by_chain * self._weights.ravel())

@@ -26,5 +26,7 @@ class FilterHistory:
             self._kernels[step + 1] = self._kernel()
 
     def files(self) -> dict[str, bytes]:
+        if not self._layer.trainable:
+            return {}
         history = Filters(list(self._kernels), np.stack(list(self._kernels.values())))
         return {FILTERS: history.strongest().to_bytes()}

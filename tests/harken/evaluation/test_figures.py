@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from harken.evaluation.figures import share_interval
+from harken.evaluation.headlines import cautions
 from harken.evaluation.speakers import by_speaker, worst_tenth
 from tests.recordings import OTHER, record, record_speakers
 from tests.tones import HIGH, LOW
@@ -77,3 +78,10 @@ def test_an_unreadable_clip_is_named(cli, tones, tmp_path):
     result = cli("evaluate", tones, tmp_path / "low")
     assert result.exit_code == 1
     assert "a.wav" in result.stderr
+
+
+def test_other_words_that_fire_are_pointed_out_beside_a_quiet_background():
+    figures = {"clips": 10, "hours": 2.0, "others_rejected": 0.54}
+    (caution,) = cautions(figures)
+    assert "46.0 % of the other words" in caution
+    assert list(cautions(figures | {"others_rejected": 0.99})) == []

@@ -54,7 +54,11 @@ def command(
 
     if is_bare_network(model) and kind == "c" and not (monitor or threshold or then or gate):
         prefix = c_name(Path(model).stem, name)
-        c_library.export_network(load_network(model), output, prefix, stream=stream, hop=hop)
+        if c_library.export_network(load_network(model), output, prefix, stream=stream, hop=hop):
+            console.print(
+                "This network computes most of its window again at every step; "
+                "--hop N steps only every N frames."
+            )
         console.print(f"Wrote {output}. Its README.md shows how to call {prefix}_network_step.")
         return
     if monitor and kind in ("tflm", "esphome"):

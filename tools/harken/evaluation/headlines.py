@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from harken.evaluation.figures import Figures
 
+_CLIPS_PER_SPEAKER = 3
+_FEW_REJECTED = 0.9
 _SHARES = {
     "accuracy": "named right",
     "frame_accuracy": "of frames named right",
@@ -40,7 +42,11 @@ def headlines(figures: Figures) -> Iterator[Headline]:
     details = {"accuracy": f"of {figures.get(unit, 0):,} {unit}"}
     if interval := figures.get("missed_interval"):
         details["missed"] = f"95 % interval {100 * interval[0]:.1f} to {100 * interval[1]:.1f}"
-    for key, meaning in _SHARES.items():
+    shares = dict(_SHARES)
+    # With a clip or two each, the worst speakers are merely the clips that were missed.
+    if figures.get("clips", 0) < _CLIPS_PER_SPEAKER * len(figures.get("speakers", ())):
+        del shares["worst_tenth_recall"]
+    for key, meaning in shares.items():
         if figures.get(key) is not None:
             yield Headline(percent(figures[key]), meaning, details.get(key, ""))
     if "hours" in figures:
@@ -75,12 +81,17 @@ def cautions(figures: Figures) -> Iterator[str]:
             "There is no figure for real voices: the data has no real recordings of the model's "
             f"words. They belong in a folder for each of: {words}."
         )
+    if (rejected := figures.get("others_rejected")) is not None and rejected < _FEW_REJECTED:
+        yield (
+            f"It takes {percent(1 - rejected)} of the other words for a keyword. Train it on such "
+            "words: in a folder named unknown, or for a phrase with --false-triggers."
+        )
     if "hours" not in figures and "missed" in (figures.get("synthetic") or {}) | figures:
         yield "False accepts were not counted on real sound: add --background with other speech."
     elif figures.get("hours", 1) < 1:
         yield (
             f"False accepts were counted in only {duration(figures['hours'])}: "
-            "add --background with some hours of other speech."
+            "a rate takes some hours of other speech in --background."
         )
 
 

@@ -29,14 +29,16 @@ def export(model: Model, folder: Path, name: str, *, monitor: bool = False) -> N
 
 def export_network(
     network: Network, folder: Path, name: str, *, stream: bool = True, hop: int = 1
-) -> None:
-    """The network alone, for a project that has its own features."""
+) -> bool:
+    """The network alone, for a project that has its own features. Says whether to advise a hop."""
     generated = network.generate(name, stream, hop=hop)
     files = _with_build_files(name, library_sources(name, generated.sources))
     step_macs, window_macs = (
         sum(layer.macs for layer in each.layers)
         for each in (generated, network.generate(name, stream=False))
     )
+    takes_part = generated.step_frames < generated.window_frames
+    wants_hop = takes_part and hop == 1 and 2 * step_macs > window_macs
     files["README.md"] = filled(
         "README.network.md.j2",
         name,
@@ -44,5 +46,7 @@ def export_network(
         generated=generated,
         step_macs=step_macs,
         window_macs=window_macs,
+        wants_hop=wants_hop,
     )
     write(folder, name, files)
+    return wants_hop

@@ -113,14 +113,15 @@ def trade_off(figures: Figures) -> Figure:
     figure, axes = _axes("false accepts an hour", "missed")
     rates, missed = _column(figures, "false_accepts_per_hour"), _column(figures, "missed")
     # Linear up to the least rate that these hours can show, so that zero has a place.
-    axes.set_xscale("symlog", linthresh=10 ** np.ceil(np.log10(1 / figures["hours"])), linscale=0.6)
+    least = 10 ** np.ceil(np.log10(1 / figures["hours"]))
+    axes.set_xscale("symlog", linthresh=least, linscale=0.6)
     axes.xaxis.set_major_formatter("{x:g}")
     low, high = _column(figures, "false_accepts_interval").T
     axes.hlines(missed, low, high, color=BLUE, alpha=0.2, linewidth=3, label="95 % interval")
     _miss_lines(axes, rates, figures)
     chosen = figures["false_accepts_per_hour"], figures["missed"]
     axes.plot(*chosen, "o", ms=10, mfc="none", mec="black", mew=1.5, label="as set", clip_on=False)
-    axes.set_xlim(left=0)
+    axes.set_xlim(0, max(axes.get_xlim()[1], least))
     axes.legend()
     return figure
 
@@ -203,6 +204,7 @@ def saliency(
     glow[..., :3] = matplotlib.colors.to_rgb("#ff4d00")
     glow[..., 3] = 0.9 * (heat.T / max(float(np.quantile(heat, 0.99)), 1e-9)).clip(0, 1) ** 2
     axes.imshow(glow, interpolation="bilinear", **shown)
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5]))
     edges = band_edges(settings) / 1000
     marks = [mark for mark in (0.5, 1, 2, 4) if edges[1] < mark < edges[-2]]
     axes.set_yticks(np.interp(marks, edges, np.arange(len(edges))), [f"{m:g}" for m in marks])

@@ -116,6 +116,13 @@ export class Sheet {
     this.text(right, 1, 0, { below: 12 });
   }
 
+  bandMarks(centres) {
+    for (const hertz of [500, 1500, 4000]) {
+      const band = centres.findIndex((centre) => centre >= hertz);
+      if (band > 0) this.pitchMark(hertz, band / centres.length);
+    }
+  }
+
   pitchMark(hertz, y) {
     Object.assign(this.pen, { shadowColor: "black", shadowBlur: 3 });
     this.text(hertzText(hertz), 1, y, { colour: "white", below: 4 });

@@ -129,6 +129,7 @@ export class Inside {
       ];
       return ORANGE.map((channel) => grey + (channel - grey) * weight);
     });
+    sheet.bandMarks(this.hearing.model.frontEnd.centres);
     sheet.ends(...[first, last].map((frame) => `${this.hearing.timeOf(frame).toFixed(2)} s`));
   }
 }

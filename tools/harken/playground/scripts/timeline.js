@@ -95,10 +95,7 @@ export class Lane {
       left,
       right,
     );
-    for (const hertz of [500, 1500, 4000]) {
-      const band = centres.findIndex((centre) => centre >= hertz);
-      if (band > 0) sheet.pitchMark(hertz, band / bands);
-    }
+    sheet.bandMarks(centres);
     markMoment(sheet, view, "white");
   }
 
@@ -109,6 +106,8 @@ export class Lane {
     ];
     const shown = steps.filter((step) => isShown(view, step));
     if (!steps.length) sheet.text("The score of each word", 0.5, 0.45);
+    sheet.text("score 1", 1, 1);
+    sheet.text("0", 1, 0);
     const isShared = new Set(model.keywords.map((label) => thresholds[label])).size === 1;
     for (const label of model.keywords) {
       const [colour, threshold] = [this.#colour(label), thresholds[label] / 255];

@@ -1,6 +1,6 @@
 import pytest
 
-from harken_training.provenance import source_of, stated_source
+from harken_training.provenance import source_of, sources_of, stated_source
 
 
 @pytest.mark.parametrize(
@@ -24,3 +24,11 @@ def test_named_and_stated_sources():
     assert source_of("speech_commands").licence == "CC BY 4.0"
     assert stated_source("our office", "own").commercial
     assert not stated_source("a mixture", "CC0, CC BY-NC").commercial
+
+
+def test_synthetic_clips_credit_their_voices_and_a_real_one_its_folder(cli, tmp_path):
+    cli("synth", "go", "--engines", "espeak", "--count", 2, "-o", tmp_path / "set")
+    for place in tmp_path / "set", tmp_path / "set/go":
+        assert [(s.name, s.commercial) for s in sources_of([place])] == [("eSpeak NG speech", True)]
+    (tmp_path / "set/go/mine.wav").touch()
+    assert [s.commercial for s in sources_of([tmp_path / "set"])] == [True, False]

@@ -1,10 +1,18 @@
 """Where a model's recordings came from, and whether their licence lets it be sold."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
+import msgspec
+
+from harken.audio import audio_in
 from harken.datasets.named import NAMED
+from harken.documents import read_json
+from harken.evaluation.origin import is_synthetic
 from harken.model.info import Source
+
+SYNTHESIS_MANIFEST = "synthesis.json"
 
 _RESTRICTED = re.compile(r"non-?commercial|\bby-nc\b|research (use|purposes) only", re.IGNORECASE)
 _OPEN = {
@@ -16,6 +24,10 @@ _OPEN = {
     "BSD": r"\bbsd\b",
     "MIT": r"\bmit\b",
 }
+
+
+class Credits(msgspec.Struct):
+    sources: list[Source]
 
 
 def _open_licence(text: str) -> str | None:
@@ -42,3 +54,17 @@ def source_of(data: str | Path) -> Source:
     if not licences or None in licences:
         return Source(folder.name, "see its LICENSE" if texts else "not stated", False)
     return Source(folder.name, ", ".join(sorted(map(str, licences))), True)
+
+
+def sources_of(places: Iterable[str | Path]) -> list[Source]:
+    """For what `harken synth` made, its voices; for anything else, `source_of`."""
+    sources = []
+    for place in places:
+        path = Path(place).resolve()
+        manifests = (folder / SYNTHESIS_MANIFEST for folder in (path, *path.parents[:2]))
+        manifest = next(filter(Path.is_file, manifests), None)
+        if manifest:
+            sources += read_json(manifest, Credits, "a list of synthetic clips").sources
+        if not manifest or not all(map(is_synthetic, audio_in(path) or [path])):
+            sources.append(source_of(place))
+    return list(dict.fromkeys(sources))

@@ -80,3 +80,8 @@ def test_the_command_takes_data_or_a_phrase(cli, tmp_path):
     for arguments in ((), (tmp_path, "--phrase", "hi"), (tmp_path, "--recordings", tmp_path)):
         assert cli("train", *arguments, "-o", tmp_path / "out").exit_code == 2
     assert "no words" in cli("train", "--phrase", "", "-o", tmp_path / "out").stderr
+
+
+def test_an_easy_phrase_gets_its_warning_with_an_override_too(cli, tmp_path):
+    options = "--say", "yo=Y OW1", "--engines", "none", "-o", tmp_path / "out"
+    assert '"yo" triggers easily' in cli("train", "--phrase", "yo", *options).stderr

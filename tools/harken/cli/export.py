@@ -82,4 +82,7 @@ def command(
         console.print(f"Wrote {output}. Its README.md shows how to use it.")
     for source in loaded.credits:
         if not source.commercial:
-            console.print(f"Not known to allow commercial use: {source.name} ({source.licence})")
+            console.print(
+                f"Not known to allow commercial use: {source.name} ({source.licence}). "
+                "If it does, say so with --source when training."
+            )

@@ -9,6 +9,7 @@ from harken.progress import console
 
 if TYPE_CHECKING:
     from harken.model.info import ModelInfo
+    from harken_training.synthesis.phrase import Phrase
 
 _TRUSTED_HOURS = 1
 _POOR_RECALL = 0.85
@@ -81,6 +82,7 @@ def command(
             "folder named unknown"
         )
     with options.needs_training():
+        from harken.audio import blocks, find_audio
         from harken.datasets import open_dataset
         from harken.model.folder import check_destination
         from harken_training.provenance import stated_source
@@ -89,12 +91,18 @@ def command(
 
     check_destination(output)
     wanted = [word for word in words.split(",") if word.strip()]
+    # A mistake should not wait for TensorFlow to load.
     if data:
-        open_dataset(data).words(wanted)  # A mistake should not wait for TensorFlow to load.
+        open_dataset(data).words(wanted)
+    find_audio(shared["background"] + shared["noise"] + shared["rooms"])
+    for path in find_audio(recordings + false_triggers):
+        next(blocks(path), None)
     parsed = parse_phrases(phrases, language, say) if phrases else []
     if parsed and parsed[0].english:
-        _warn_of_easy_phrases([phrase.text for phrase in parsed if not phrase.overrides])
+        _warn_of_easy_phrases(parsed)
     choice = VoiceChoice(voices, piper, engines)
+    for phrase in parsed:
+        choice.open(phrase)
     shared["sources"] = [stated_source(*source) for source in sources]
     if false_accepts is not None:
         shared["false_accepts_per_hour"] = false_accepts
@@ -123,12 +131,14 @@ def command(
     _report_calibration(info)
 
 
-def _warn_of_easy_phrases(texts: list[str]) -> None:
+def _warn_of_easy_phrases(phrases: "list[Phrase]") -> None:
+    from harken.phonetics.inventory import from_ipa
     from harken.pipeline.phrases import phrase_model
 
-    for text in texts:
+    for phrase in phrases:
+        text, say = phrase.text, [f"{w}={' '.join(from_ipa(ipa))}" for w, ipa in phrase.overrides]
         try:
-            [advice] = phrase_model([text])[1]
+            [advice] = phrase_model([text], say=say)[1]
         except HarkenError:  # The phoneme decoder has narrower limits than training has.
             continue
         if advice.rating == "poor":
@@ -153,7 +163,7 @@ def _report_phrases(quality: dict[str, Any]) -> None:
     kinds = {
         "synthetic": "held-out synthetic clips",
         "own_recordings": "of your recordings, which it was trained on",
-        "false_triggers": "pieces of your false triggers",
+        "false_triggers": "excerpts of your false triggers, which it was trained on",
     }
     for kind, description in kinds.items():
         for label, counts in quality.get(kind, {}).items():

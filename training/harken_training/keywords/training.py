@@ -33,7 +33,7 @@ from harken_training.keywords.learners import FromScratch, Learner, OnBackbone
 from harken_training.keywords.material import Material, gather
 from harken_training.keywords.mining import Miner
 from harken_training.keywords.scenes import Scenes
-from harken_training.provenance import source_of
+from harken_training.provenance import sources_of
 from harken_training.synthesis.phrase import Phrase
 
 STEPS_PER_CLIP = 2
@@ -179,7 +179,7 @@ def _describe(recipe: Recipe, dataset: Dataset, words: list[str], steps: int) ->
         labels=[*words, UNKNOWN, SILENCE],
         front_end=recipe.architecture.front_end,
         detector=detector,
-        sources=[*(recipe.sources or map(source_of, folders)), *recipe.extra_sources],
+        sources=[*(recipe.sources or sources_of(folders)), *recipe.extra_sources],
         recipe={"steps": steps, "seed": recipe.seed, **training_marks(dataset.split("training"))},
     )
 

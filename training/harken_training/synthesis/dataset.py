@@ -12,12 +12,12 @@ from harken import audio
 from harken.audio import FULL_SCALE, SAMPLE_RATE
 from harken.documents import read_json
 from harken.evaluation.origin import SYNTHETIC_PREFIX
-from harken.model.info import Source
 from harken.paths import check_replaceable, digest, staged_folder
 from harken.progress import track
 from harken_training.augment import amplitude, change_speed, clipped_pcm, loudness, mix, place
 from harken_training.bank import AudioBank
 from harken_training.noises import SLOPES, Wave, generated_noise
+from harken_training.provenance import SYNTHESIS_MANIFEST, Credits, sources_of
 from harken_training.synthesis.engine import Engine
 from harken_training.synthesis.formant import Espeak
 from harken_training.synthesis.negatives import decoys
@@ -25,7 +25,6 @@ from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.speaking import seeded, speak, utterances
 from harken_training.synthesis.voices import VoiceChoice
 
-MANIFEST = "synthesis.json"
 VERSIONS = {"clean": None, "normal": (10, 30), "noisy": (0, 10)}
 """The range of each version's signal-to-noise ratio, in dB."""
 
@@ -42,8 +41,7 @@ class ClipRecord(msgspec.Struct):
     noise: str | None
 
 
-class Manifest(msgspec.Struct):
-    sources: list[Source]
+class Manifest(Credits):
     clips: dict[str, ClipRecord]
 
 
@@ -85,13 +83,13 @@ def write_dataset(
     seed: int = 0,
 ) -> None:
     """Writes `count` examples of each phrase in each version. Other words in `folder` stay."""
-    check_replaceable(folder, MANIFEST)
+    check_replaceable(folder, SYNTHESIS_MANIFEST)
     earlier = Manifest([], {})
-    if (folder / MANIFEST).exists():
-        earlier = read_json(folder / MANIFEST, Manifest, "a list of synthetic clips")
+    if (folder / SYNTHESIS_MANIFEST).exists():
+        earlier = read_json(folder / SYNTHESIS_MANIFEST, Manifest, "a list of synthetic clips")
     noises = _Noises(phrases, background)
-    written = Manifest(earlier.sources, {})
-    with staged_folder(folder, marker=MANIFEST) as stage:
+    written = Manifest([*earlier.sources, *sources_of(background)], {})
+    with staged_folder(folder, marker=SYNTHESIS_MANIFEST) as stage:
         for phrase in phrases:
             examples = list(_examples(phrase, voices, count, seed))
             written.sources += [example.engine.source for example in examples]
@@ -99,7 +97,7 @@ def write_dataset(
         labels = {phrase.label for phrase in phrases}
         kept = {k: v for k, v in earlier.clips.items() if k.partition("/")[0] not in labels}
         manifest = Manifest(list(dict.fromkeys(written.sources)), kept | written.clips)
-        (stage / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
+        (stage / SYNTHESIS_MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
     stale = earlier.clips.keys() - manifest.clips.keys()
     for path in audio.audio_in(folder):
         if path.relative_to(folder).as_posix() in stale:

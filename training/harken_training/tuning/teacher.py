@@ -26,10 +26,8 @@ class Teacher:
         self._kernel, self._bias = model.get_layer("phonemes_conv").get_weights()
         self._evidence = plan.evidence
         # [2, phrases, chains]. The learnt chains of a label without a pronunciation are left free.
-        known = plan.evidence.any(axis=(0, 4))
-        self._weights = np.stack(
-            [_LEARNT_WEIGHT * known[0], np.full_like(known[1], _PHONETIC_WEIGHT, float)]
-        )
+        self._weights = np.full(plan.evidence.shape[1:4], _PHONETIC_WEIGHT)
+        self._weights[0] = _LEARNT_WEIGHT * plan.evidence[:, 0].any(axis=(0, 3))
 
     def loss(self, stream: Tensor, embedding: Tensor, links: Sequence[Tensor]) -> Tensor:
         """For features [1, frames, bands], and the copy's [steps, channels] that end with them."""

@@ -20,7 +20,7 @@ from harken.progress import status
 from harken.text import split_words
 from harken_training import quantise
 from harken_training.phonemes.network import FRONT_END
-from harken_training.provenance import source_of
+from harken_training.provenance import sources_of
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.voices import VoiceChoice
 from harken_training.tuning import backbone
@@ -134,7 +134,7 @@ def _describe(recipe: Recipe, lessons: Lessons, steps: int) -> ModelInfo:
     labels = [phrase.label for phrase in recipe.phrases]
     given = [*recipe.background, *recipe.noise, *recipe.rooms]
     given += [*recipe.recordings, *recipe.false_triggers]
-    sources = [*(recipe.sources or map(source_of, given)), *lessons.synthetic.sources]
+    sources = [*(recipe.sources or sources_of(given)), *lessons.synthetic.sources]
     if not recipe.background:
         sources += [Source(one.title, one.licence, True, one.url) for one in DEFAULT_CORPORA]
     sources += folder.read_info(backbone.FOLDER).sources

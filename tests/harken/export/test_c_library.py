@@ -175,6 +175,8 @@ def test_the_arduino_example_speaks_the_protocol(cli, tones, tmp_path, tool, cor
 
 
 def test_a_network_that_pads_in_time_can_hop(cli, peer_models, tmp_path):
-    cli("export", peer_models / "mlperf_ds_cnn.tflite", "-o", tmp_path, "--name", "n", "--hop", 10)
-    assert "STEP_FRAMES 10\n" in (tmp_path / "src/n_network.h").read_text()
+    command = "export", peer_models / "mlperf_ds_cnn.tflite", "-o", tmp_path, "--name", "n"
+    assert "--hop N" in cli(*command).stderr
     assert "cannot reuse much" in (tmp_path / "README.md").read_text()
+    assert "--hop N" not in cli(*command, "--hop", 10).stderr
+    assert "STEP_FRAMES 10\n" in (tmp_path / "src/n_network.h").read_text()

@@ -60,7 +60,8 @@ def main(data: Path, voices: Path | None, output: Path) -> None:
         extra_clips=said_alone(data / "speech_commands"),
     )
     phrases = {digit: Phrase.parse(digit) for digit in DIGITS}
-    recipe = with_backbone(recipe, phrases)
+    # Chains for ten words would take over a seventh of an nRF52840's time.
+    recipe = with_backbone(recipe, pronunciations={})
     train(with_synthetic_speech(recipe, phrases, VoiceChoice(voices), COUNTS), output)
 
 

@@ -155,6 +155,14 @@ class Recordings(Protocol):
     def stretch(self, rng: np.random.Generator, count: int) -> Samples: ...
 
 
+def stretch_at_speed(
+    rng: np.random.Generator, recordings: Recordings, count: int, percent: int
+) -> Wave:
+    """`count` samples from anywhere in the recordings, played at `percent` of their speed."""
+    samples = recordings.stretch(rng, count * percent // 100 + 3)
+    return change_speed(samples.astype(np.float32), percent)[:count]
+
+
 class Augmenter:
     """Puts a wave in a room, in noise, through a microphone and at some level."""
 
@@ -181,8 +189,7 @@ class Augmenter:
         if self._recorded and 0 <= draw < self.conditions.recorded_share:
             # At other speeds a few recordings stand for many.
             percent = int(rng.choice(NOISE_SPEED_PERCENT))
-            recorded = self._recorded.stretch(rng, count * percent // 100 + 3).astype(np.float32)
-            return change_speed(recorded, percent)[:count]
+            return stretch_at_speed(rng, self._recorded, count, percent)
         source = self._generated["white" if draw < 0 else NOISE_KINDS[rng.integers(1, 5)]]
         if count >= len(source):
             return np.resize(source, count)

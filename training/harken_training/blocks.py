@@ -12,7 +12,8 @@ import keras
 from keras import layers
 
 Tensor = Any
-SpectralLayer = tuple[int, tuple[int, int], tuple[int, int]]
+Pair = tuple[int, int]
+SpectralLayer = tuple[int, Pair, Pair]
 """Filters, and kernel and stride in frames and bands."""
 NORM_MOMENTUM = 0.95
 FOLDED = "folded"
@@ -34,9 +35,7 @@ def spectral_input(bands: int, shapes: Sequence[SpectralLayer]) -> tuple[Tensor,
     x = layers.Reshape((-1, bands, 1), name="picture")(features)
     for number, (filters, kernel, stride) in enumerate(shapes):
         name = f"spectral{number}"
-        x = layers.Conv2D(filters, kernel, stride, use_bias=False, name=f"{name}_conv")(x)
-        x = layers.BatchNormalization(momentum=NORM_MOMENTUM, name=f"{name}_norm")(x)
-        x = layers.ReLU(name=name)(x)
+        x = layers.ReLU(name=name)(_normalised_conv(x, filters, kernel, stride, name))
     return features, folded(x)
 
 
@@ -45,14 +44,14 @@ def folded(x: Tensor) -> Tensor:
     return layers.Reshape((-1, 1, x.shape[2] * x.shape[3]), name=FOLDED)(x)
 
 
-def _normalised_conv(x: Tensor, channels: int, kernel: int, stride: int, name: str) -> Tensor:
-    conv = layers.Conv2D(channels, (kernel, 1), (stride, 1), use_bias=False, name=f"{name}_conv")
+def _normalised_conv(x: Tensor, channels: int, kernel: Pair, stride: Pair, name: str) -> Tensor:
+    conv = layers.Conv2D(channels, kernel, stride, use_bias=False, name=f"{name}_conv")
     return layers.BatchNormalization(momentum=NORM_MOMENTUM, name=f"{name}_norm")(conv(x))
 
 
 def conv_block(x: Tensor, channels: int, kernel: int, *, stride: int = 1, name: str) -> Tensor:
     """A full convolution over `kernel` columns. Its last layer is called `name`."""
-    return layers.ReLU(name=name)(_normalised_conv(x, channels, kernel, stride, name))
+    return layers.ReLU(name=name)(_normalised_conv(x, channels, (kernel, 1), (stride, 1), name))
 
 
 def separable_block(
@@ -76,7 +75,7 @@ def separable_block(
         depthwise_initializer=keras.initializers.RandomNormal(stddev=kernel**-0.5),
         name=f"{name}_depthwise",
     )
-    y = _normalised_conv(depthwise(x), channels, 1, 1, name)
+    y = _normalised_conv(depthwise(x), channels, (1, 1), (1, 1), name)
     if residual and x.shape[-1] == channels:
         older = (kernel - 1) * dilation - lag
         newest = layers.Cropping2D(((older, lag), (0, 0)), name=f"{name}_newest")

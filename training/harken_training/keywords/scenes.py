@@ -13,6 +13,7 @@ from harken_training.augment import (
     clipped_pcm,
     loudness,
     place,
+    stretch_at_speed,
 )
 from harken_training.keywords.material import Material
 from harken_training.keywords.utterances import Utterance
@@ -154,8 +155,7 @@ class Scenes:
         """Background speech or, for want of any, scraps of the clips run together."""
         if self.material.speech:
             percent = int(rng.integers(*self._speeds))
-            samples = self.material.speech.stretch(rng, count * percent // 100 + 3)
-            return _faded(change_speed(samples.astype(np.float32), percent)[:count])
+            return _faded(stretch_at_speed(rng, self.material.speech, count, percent))
         wave = np.zeros(count, np.float32)
         position = 0
         while position < count:

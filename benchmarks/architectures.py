@@ -10,7 +10,7 @@ from keras import layers
 
 from harken import Network, bench
 from harken.frontend import LOG_MEL
-from harken.toolchain import COMPILERS
+from harken.targets import COMPILERS
 from harken_training.quantise import to_int8
 
 FRAMES, BANDS, LABELS = 49, 40, 12

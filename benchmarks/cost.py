@@ -18,7 +18,7 @@ import harken
 from harken import audio, bench, cli
 from harken.frontend import MICRO
 from harken.pipeline.loading import shipped_models
-from harken.toolchain import COMPILERS
+from harken.targets import COMPILERS
 
 CORES = ("cortex-m4", "cortex-m0plus", "cortex-m55")
 

@@ -14,8 +14,8 @@ import numpy as np
 from harken import audio
 from harken.audio import SAMPLE_RATE, Samples
 from harken.datasets import open_dataset
-from harken_training.keywords.utterances import find_utterances
 from harken_training.synthesis.speaking import trim
+from harken_training.utterances import find_utterances
 
 TAKES_PER_SPEAKER = 3
 AUDIBLE_DB = 25

@@ -24,11 +24,11 @@ from harken.evaluation.robustness import (
     robustness,
     shift_bands,
 )
+from harken.frontend import real_values
 from harken.pipeline.clips import LEAD_IN, pad
 from harken.progress import track
 from harken_training.keywords.architectures import ARCHITECTURES, Architecture
 from harken_training.keywords.training import Recipe, train
-from harken_training.quantise import real_values
 
 SMALL_CNN = ARCHITECTURES["small-cnn"]
 PICTURE = SMALL_CNN.front_end

@@ -16,11 +16,11 @@ import harken
 from harken import audio, evaluation
 from harken.cli import voice_options
 from harken.datasets import Clip, Dataset, open_dataset
+from harken_training.keywords import few_clips
 from harken_training.keywords.training import Recipe, train
 from harken_training.synthesis.dataset import write_dataset
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.voices import VoiceChoice
-from harken_training.wake import few_clips
 
 WORDS = ("yes", "no", "up", "down", "left", "right", "go", "stop")
 PHRASES = {word: Phrase.parse(word) for word in WORDS}

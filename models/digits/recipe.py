@@ -11,12 +11,12 @@ import click
 
 from harken.datasets import Clip, open_dataset
 from harken_training.keywords.architectures import ARCHITECTURES
+from harken_training.keywords.few_clips import with_backbone, with_synthetic_speech
 from harken_training.keywords.training import Recipe, train
 from harken_training.provenance import stated_source
+from harken_training.synthesis.material import Counts
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.voices import VoiceChoice
-from harken_training.wake.few_clips import with_backbone, with_synthetic_speech
-from harken_training.wake.material import Counts
 
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 COUNTS = {"kokoro": Counts(60, 0, 200), "piper": Counts(80, 0, 400), "espeak": Counts(30, 0, 50)}

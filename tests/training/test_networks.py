@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from harken.compiler import Network
-from harken.frontend import LOG_MEL, MICRO
+from harken.frontend import LOG_MEL, MICRO, real_values
 from harken_training import blocks, quantise
 from harken_training.accelerate import accelerated
 from harken_training.keywords import networks
@@ -23,7 +23,7 @@ def windows(count, frames):
 
 
 def test_the_twin_computes_and_learns_what_the_model_does(model):
-    x = quantise.real_values(MICRO, windows(4, 30))
+    x = real_values(MICRO, windows(4, 30))
     norm, start = model.get_layer("block_norm"), model.get_weights()
     expected, variance = model(x, training=True), np.array(norm.moving_variance)
     model.set_weights(start)
@@ -35,7 +35,7 @@ def test_the_twin_computes_and_learns_what_the_model_does(model):
 def test_the_twin_of_spectral_layers_and_running_maxima_is_exact():
     features, x = blocks.spectral_input(40, [(4, (5, 6), (3, 2)), (4, (2, 3), (1, 2))])
     model = keras.Model(features, keras.layers.MaxPooling2D((7, 1), 1)(x))
-    x = quantise.real_values(MICRO, windows(2, 50))
+    x = real_values(MICRO, windows(2, 50))
     np.testing.assert_allclose(accelerated(model)(x), model(x), atol=1e-4)
 
 
@@ -46,7 +46,7 @@ def test_int8_takes_the_front_ends_own_integers(model, front_end):
     assert network.input.scale == pytest.approx(front_end.scale)
     assert network.input.zero_point == front_end.zero_point
     outputs = network.run(features[:, None]).reshape(20, 4).astype(float)
-    expected = np.reshape(model(quantise.real_values(front_end, features)), (20, 4))
+    expected = np.reshape(model(real_values(front_end, features)), (20, 4))
     steps = expected / network.output.scale + network.output.zero_point
     assert np.abs(outputs - steps).mean() < 2
 

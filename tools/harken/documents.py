@@ -1,4 +1,4 @@
-"""Reading files, with errors that name them."""
+"""Reading files, with errors that name them, and writing JSON."""
 
 import json
 from pathlib import Path
@@ -16,6 +16,11 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise HarkenError(f"cannot read {path}: {error.strerror}") from error
+
+
+def json_bytes(document: object) -> bytes:
+    """Laid out for people to read and edit."""
+    return msgspec.json.format(msgspec.json.encode(document)) + b"\n"
 
 
 def read_json(path: Path, kind: type[Document], description: str) -> Document:

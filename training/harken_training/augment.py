@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from harken.audio import FULL_SCALE, SAMPLE_RATE, Samples, frame_powers
 from harken.errors import HarkenError
 from harken_training.noises import NOISE_KINDS, Wave, generated_noise, generated_room
 
+MS = SAMPLE_RATE // 1000
 ROOM_SAMPLES = 6144
 DIRECT_SAMPLES = 40
 GENERATED_ROOMS = 24
@@ -30,6 +31,19 @@ CROSSOVERS = [
 ]
 TELEPHONE = signal.ellip(4, 1, 50, [300, 3500], "bandpass", fs=SAMPLE_RATE, output="sos")
 NARROW_BAND = signal.ellip(8, 0.5, 70, 3700, fs=SAMPLE_RATE, output="sos")
+
+
+Item = TypeVar("Item")
+
+
+def any_of(rng: np.random.Generator, items: Sequence[Item]) -> Item:
+    return items[int(rng.integers(len(items)))]
+
+
+def hidden_runs(rng: np.random.Generator, rows: int, size: int, widest: int) -> NDArray[np.bool_]:
+    """For each row, a run of up to `widest` of its `size` places; half the rows have none."""
+    offsets = np.arange(size) - rng.integers(-1, size, (rows, 1))
+    return (offsets >= 0) & (offsets < rng.integers(-widest, widest + 1, (rows, 1)))
 
 
 def amplitude(decibels: float) -> float:

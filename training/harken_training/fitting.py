@@ -37,8 +37,8 @@ def _ahead(batches: Iterator[Any]) -> Iterator[Any]:
     return chain.from_iterable(read_ahead(iter(lambda: list(islice(batches, BATCHES_AT_ONCE)), [])))
 
 
-def _compiled_step(network: keras.Model, loss: Loss, weight_decay: float) -> Callable[..., Tensor]:
-    optimiser = Muon(network.trainable_weights, weight_decay)
+def compiled_step(network: keras.Model, loss: Loss, optimiser: Muon) -> Callable[..., Tensor]:
+    """A function that learns from one batch, given the rate and the batch's parts."""
     twin = accelerated(network)
 
     def step(rate: Tensor, *batch: Tensor) -> Tensor:
@@ -95,7 +95,7 @@ def fit(
     if last_native:
         train = _split_step(network, loss, weight_decay, last_native)
     else:
-        train = _compiled_step(network, loss, weight_decay)
+        train = compiled_step(network, loss, Muon(network.trainable_weights, weight_decay))
     rates = learning_rates(learning_rate, steps)
     for step, batch in enumerate(track(_ahead(islice(batches, steps)), "Training", total=steps)):
         with quiet_tensorflow() if step == 0 else nullcontext():

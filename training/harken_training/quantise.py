@@ -9,13 +9,14 @@ import tensorflow as tf
 from numpy.typing import NDArray
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
-from harken.frontend.settings import FrontEndSettings
+from harken.frontend import FrontEndSettings, real_values
+from harken.model.folder import FLOAT_NETWORK, KERAS
 from harken.progress import quiet_tensorflow
 
 
-def real_values(front_end: FrontEndSettings, features: NDArray[np.int8]) -> NDArray[np.float32]:
-    """What a Keras model takes in place of the front end's int8 features."""
-    return (features.astype(np.float32) - front_end.zero_point) * np.float32(front_end.scale)
+def real_tensor(front_end: FrontEndSettings, features: tf.Tensor) -> tf.Tensor:
+    """`real_values` inside a compiled step, which spares making batches of floats."""
+    return (tf.cast(features, tf.float32) - front_end.zero_point) * front_end.scale
 
 
 def int8_values(front_end: FrontEndSettings, values: NDArray[np.float32]) -> NDArray[np.int8]:
@@ -54,6 +55,14 @@ def to_int8(model: keras.Model, front_end: FrontEndSettings, windows: NDArray[np
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
         converter.inference_input_type = converter.inference_output_type = tf.int8
         return converter.convert()
+
+
+def convert(
+    model: keras.Model, front_end: FrontEndSettings, windows: NDArray[np.int8]
+) -> tuple[bytes, dict[str, bytes]]:
+    """The int8 network, and its other forms by their names in a model folder."""
+    others = {FLOAT_NETWORK: to_float(model, windows.shape[1:]), KERAS: keras_file(model)}
+    return to_int8(model, front_end, windows), others
 
 
 def keras_file(model: keras.Model) -> bytes:

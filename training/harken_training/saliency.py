@@ -7,9 +7,9 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
+from harken.frontend import real_values
 from harken.frontend.settings import FrontEndSettings
 from harken.progress import quiet_tensorflow
-from harken_training.quantise import real_values
 
 _COPIES = 24
 _JITTER_STEPS = 8

@@ -12,10 +12,10 @@ from harken.frontend import MICRO
 from harken_training.augment import Augmenter, Conditions
 from harken_training.keywords.architectures import ARCHITECTURES
 from harken_training.keywords.batches import Variation, batches
+from harken_training.keywords.few_clips import with_backbone
 from harken_training.keywords.material import gather
 from harken_training.keywords.scenes import Scenes
 from harken_training.keywords.training import Recipe, train
-from harken_training.wake.few_clips import with_backbone
 
 RISING, FALLING = "ça m'élève", "falling"
 WORDS = {RISING: (500, 1000, 2500), FALLING: (2500, 1200, 400)}
@@ -63,7 +63,7 @@ def test_a_folder_becomes_a_model_that_fires_once_for_each_word(recordings, tmp_
 
 def some_batches(recordings, seed, variation):
     dataset = open_dataset(recordings)
-    material = gather(dataset, dataset.words(), [])[0]
+    material = gather(dataset, dataset.words(), None)[0]
     scenes = Scenes(material, Augmenter(Conditions(noise=0, room=0, level_db=(-20, -20))), 20480)
     return list(islice(batches(scenes, MICRO, variation, np.random.default_rng(seed)), 3))
 

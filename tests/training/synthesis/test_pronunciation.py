@@ -4,7 +4,7 @@ import pytest
 from harken.errors import HarkenError
 from harken_training.synthesis import ipa
 from harken_training.synthesis.formant import Espeak
-from harken_training.synthesis.negatives import contains, decoys, rewordings, sound_alikes
+from harken_training.synthesis.negatives import contains, decoys, rewordings, sound_alikes, twins
 from harken_training.synthesis.phrase import Phrase, parse_phrases
 from harken_training.synthesis.speaking import seeded
 
@@ -70,6 +70,14 @@ def test_rewordings_drop_add_and_swap_whole_words():
     assert {"hˈeɪ", "mˈɑːɹvɪn", "mˈɑːɹvɪn hˈeɪ", "hˈeɪ mˈaɪ mˈɑːɹvɪn"} <= set(scripts)
     assert not any(contains(script, "hˈeɪ mˈɑːɹvɪn") for script in scripts)
     assert rewordings(ReadsIpa(), Phrase.parse("marvin"), 10) == []
+
+
+def test_twins_change_one_consonant_but_not_the_first_sound():
+    scripts = [each.script for each in twins(ReadsIpa(), Phrase.parse("hey marvin"), 200)]
+    assert {"hˈeɪ mˈɑːɹtɪn", "hˈeɪ kˈɑːɹvɪn"} <= set(scripts)
+    assert all(script.startswith("hˈeɪ ") for script in scripts)
+    assert not any(contains(script, "hˈeɪ mˈɑːɹvɪn") for script in scripts)
+    assert twins(ReadsIpa(), Phrase.parse("marvin"), 10) == []
 
 
 def test_what_an_accent_makes_of_a_phrase_is_no_sound_alike():

@@ -1,16 +1,17 @@
 """One short training, and what must hold of it."""
 
 import socket
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from harken import HarkenError, audio, load
 from harken.export import esphome
+from harken_training.synthesis.material import Counts
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.speaking import speak, utterances
 from harken_training.synthesis.voices import VoiceChoice
-from harken_training.wake.material import Counts
 from harken_training.wake.recipe import Recipe, train
 from tests.voices import engines
 
@@ -74,6 +75,15 @@ def test_what_would_make_a_poor_model_stops_the_run(changes, cause, tmp_path):
     with pytest.raises(HarkenError, match=cause):
         train(Recipe(**{"phrases": [PHRASE], **changes}), tmp_path / "model")
     assert not (tmp_path / "model").exists()
+
+
+def test_without_a_background_the_default_one_is_fetched(require, monkeypatch, tmp_path):
+    engines(require, "piper")
+    audio.write_wav(tmp_path / "corpus.wav", np.ones(16000, np.int16))
+    corpus = SimpleNamespace(fetch=lambda: tmp_path / "corpus.wav")
+    monkeypatch.setattr("harken_training.wake.recipe.DEFAULT_CORPORA", [corpus])
+    with pytest.raises(HarkenError, match=r"only 0\.1 minutes"):
+        train(Recipe(phrases=[PHRASE], voices=VOICES), tmp_path / "model")
 
 
 def test_the_command_takes_data_or_a_phrase(cli, tmp_path):

@@ -3,16 +3,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from harken.cli import options, voice_options
+from harken.cli import options, training_summary, voice_options
 from harken.errors import HarkenError
 from harken.progress import console
 
 if TYPE_CHECKING:
-    from harken.model.info import ModelInfo
     from harken_training.synthesis.phrase import Phrase
-
-_TRUSTED_HOURS = 1
-_POOR_RECALL = 0.85
 
 
 @click.command()
@@ -107,8 +103,8 @@ def command(
     if false_accepts is not None:
         shared["false_accepts_per_hour"] = false_accepts
     with options.needs_training():
-        from harken_training.keywords import architectures, training
-        from harken_training.wake import few_clips, recipe
+        from harken_training.keywords import architectures, few_clips, training
+        from harken_training.wake import recipe
 
     if data:
         if architecture:
@@ -126,9 +122,7 @@ def command(
             **shared,
         )
         info = recipe.train(wake, output).info
-    console.print(f"Wrote a model of {', '.join(info.keywords)} to {output}")
-    (_report_validation if data else _report_phrases)(info.quality)
-    _report_calibration(info)
+    training_summary.show(info, output)
 
 
 def _warn_of_easy_phrases(phrases: "list[Phrase]") -> None:
@@ -147,44 +141,3 @@ def _warn_of_easy_phrases(phrases: "list[Phrase]") -> None:
                 f'Warning: "{text}" triggers easily{like}, so its threshold will be strict. '
                 "Three syllables or more work best."
             )
-
-
-def _report_validation(quality: dict[str, Any]) -> None:
-    if figures := quality.get("validation"):
-        console.print(
-            f"Of {figures['clips']} validation clips it names {figures['accuracy']:.1%}, and in a "
-            f"stream {figures['one_right_event']:.1%} give exactly one right event."
-        )
-    else:
-        console.print("No clips could be held out, so its accuracy is unknown. Record more people.")
-
-
-def _report_phrases(quality: dict[str, Any]) -> None:
-    kinds = {
-        "synthetic": "held-out synthetic clips",
-        "own_recordings": "of your recordings, which it was trained on",
-        "false_triggers": "excerpts of your false triggers, which it was trained on",
-    }
-    for kind, description in kinds.items():
-        for label, counts in quality.get(kind, {}).items():
-            console.print(f"{label} fires on {counts['fired']} of {counts['clips']} {description}.")
-            if kind != "false_triggers" and counts["fired"] < _POOR_RECALL * counts["clips"]:
-                console.print(
-                    "Warning: that is poor. Choose a longer or less common phrase, train for more "
-                    "--steps, or allow more --false-accepts."
-                )
-    console.print("Its recall on real voices is unmeasured: record some and run harken evaluate.")
-
-
-def _report_calibration(info: "ModelInfo") -> None:
-    if figures := info.quality.get("calibration"):
-        console.print(
-            f"It fires {figures['false_accepts_per_hour']} times an hour in the "
-            f"{figures['hours']} h of background that set its thresholds."
-        )
-        if "phrases" in info.recipe and figures["hours"] < _TRUSTED_HOURS:
-            console.print(
-                "Warning: that is too little to trust; give 10 h of --background or more."
-            )
-    else:
-        console.print("Its false accepts in real speech are unmeasured; --background lowers them.")

@@ -39,8 +39,9 @@ class Download:
 
 
 _TENSORFLOW = "https://storage.googleapis.com/download.tensorflow.org/data"
+_OPENSLR = "https://www.openslr.org/resources/12"
 
-# The checksums are those that torchaudio's SPEECHCOMMANDS loader checks.
+# The checksums are those that torchaudio's loaders check.
 NAMED = {
     "speech_commands": Download(
         "Speech Commands v0.02",
@@ -55,3 +56,19 @@ NAMED = {
         "CC BY 4.0",
     ),
 }
+
+DEFAULT_CORPORA = (
+    Download(
+        "LibriSpeech dev-other",
+        f"{_OPENSLR}/dev-other.tar.gz",
+        "12661c48e8c3fe1de2c1caa4c3e135193bfb1811584f11f569dd12645aa84365",
+        "CC BY 4.0",
+    ),
+    Download(
+        "LibriSpeech test-other",
+        f"{_OPENSLR}/test-other.tar.gz",
+        "d09c181bba5cf717b3dee7d4d592af11a3ee3a09e08ae025c5506f6ebe961c29",
+        "CC BY 4.0",
+    ),
+)
+"""The background of a wake word, unless the user gives one."""

@@ -2,7 +2,7 @@
 
 from harken.frontend import reference
 from harken.frontend.codegen import generate
-from harken.frontend.runner import features, program_sources
+from harken.frontend.runner import features, program_sources, real_values
 from harken.frontend.settings import LOG_MEL, MICRO, FrontEndSettings, micro
 from harken.frontend.stft import spectrogram
 
@@ -14,6 +14,7 @@ __all__ = [
     "generate",
     "micro",
     "program_sources",
+    "real_values",
     "reference",
     "spectrogram",
 ]

@@ -25,6 +25,11 @@ def _program(settings: FrontEndSettings, target: str) -> Program:
     return Program(program_sources(settings), target=target)
 
 
+def real_values(settings: FrontEndSettings, values: NDArray[np.int8]) -> NDArray[np.float32]:
+    """What a float network takes in place of the int8 features."""
+    return (values.astype(np.float32) - settings.zero_point) * np.float32(settings.scale)
+
+
 def features(settings: FrontEndSettings, samples: ArrayLike, on: str = "host") -> NDArray[np.int8]:
     """[frames, bands] from a cold start. Threads may call this at once and run in parallel."""
     samples = to_pcm(samples)

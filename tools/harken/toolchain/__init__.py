@@ -1,14 +1,11 @@
 """Builds generated C, and runs it on the host or on an emulated core."""
 
 from harken.toolchain.cmake import cmake_build
-from harken.toolchain.compilers import COMPILERS, CORES, TARGETS, BuildError
+from harken.toolchain.compilers import BuildError
 from harken.toolchain.program import Program
 from harken.toolchain.session import Cost, ProgramError, Session
 
 __all__ = [
-    "COMPILERS",
-    "CORES",
-    "TARGETS",
     "BuildError",
     "Cost",
     "Program",

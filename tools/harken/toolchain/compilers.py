@@ -12,10 +12,7 @@ from typing import Any
 
 from harken.errors import HarkenError
 from harken.paths import firmware_dir
-
-CORES = ("cortex-m0plus", "cortex-m4", "cortex-m55", "rv32")
-TARGETS = ("host", *CORES)
-COMPILERS = ("zig", "gcc")
+from harken.targets import COMPILERS, TARGETS
 
 _GCC = {"host": "gcc", "rv32": "riscv64-unknown-elf-gcc"}
 

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
+from harken.targets import CORES
 from harken.toolchain.build import build_library, harness
-from harken.toolchain.compilers import CORES
 from harken.toolchain.image import Image
 from harken.toolchain.session import Cost
 

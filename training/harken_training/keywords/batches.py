@@ -4,7 +4,7 @@ Making a scene costs about as much as learning from it, so each stays in a pool 
 shown a few times, stretched, shifted and masked differently.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harken import frontend
-from harken.frontend import FrontEndSettings
-from harken_training.keywords.scenes import AFTER_WORD, MS, SCENES_PER_TAKE, Scenes
-from harken_training.quantise import real_values
+from harken.frontend import FrontEndSettings, real_values
+from harken_training.augment import MS, hidden_runs
+from harken_training.keywords.scenes import AFTER_WORD, SCENES_PER_TAKE, Scenes
 
 BATCH_SCENES = 32
 POOL_SCENES = 8192
@@ -43,12 +43,6 @@ class Batch(NamedTuple):
     """In frames from the start of each scene."""
 
 
-def _runs(rng: np.random.Generator, rows: int, size: int, widest: int) -> NDArray[np.bool_]:
-    """For each row, a run of up to `widest` of its `size` places; half the rows have none."""
-    offsets = np.arange(size) - rng.integers(-1, size, (rows, 1))
-    return (offsets >= 0) & (offsets < rng.integers(-widest, widest + 1, (rows, 1)))
-
-
 def vary_spectrum(rng: np.random.Generator, levels: Floats, variation: Variation) -> Floats:
     """Shift in pitch, colour, and hide a few bands and frames. A level of zero is silence."""
     scenes, frames, bands = levels.shape
@@ -69,9 +63,9 @@ def vary_spectrum(rng: np.random.Generator, levels: Floats, variation: Variation
     if variation.masks:
         # A scene ends after its word, so what is hidden sinks into the background.
         background = varied[:, -8:].mean(axis=1)
-        rows, hidden = np.nonzero(_runs(rng, scenes, bands, BAND_MASK))
+        rows, hidden = np.nonzero(hidden_runs(rng, scenes, bands, BAND_MASK))
         varied[rows, :, hidden] = background[rows, hidden, None]
-        rows, hidden = np.nonzero(_runs(rng, scenes, frames, TIME_MASK))
+        rows, hidden = np.nonzero(hidden_runs(rng, scenes, frames, TIME_MASK))
         varied[rows, hidden] = background[rows]
     return varied
 
@@ -87,8 +81,8 @@ class _Pool:
         self._ends = np.empty(POOL_SCENES, np.float32)
         self.made = 0
 
-    def add_take(self, rng: np.random.Generator, hard: Sequence[int]) -> None:
-        take = self._scenes.take(rng, hard)
+    def add_take(self, rng: np.random.Generator) -> None:
+        take = self._scenes.take(rng)
         overhang = self._front_end.window - self._front_end.step
         samples = np.concatenate([take.samples[:overhang][::-1], take.samples])
         slots = (self.made + np.arange(SCENES_PER_TAKE)) % POOL_SCENES
@@ -120,12 +114,11 @@ def batches(
     front_end: FrontEndSettings,
     variation: Variation,
     rng: np.random.Generator,
-    hard: Callable[[int], Sequence[int]] = lambda step: (),
 ) -> Iterator[Batch]:
-    """An endless supply. `hard` gives the moments that a miner has found by each step."""
+    """An endless supply."""
     pool = _Pool(scenes, front_end)
     for step in count():
         # The first batches are all new, or they would be the same few scenes.
         while pool.made < BATCH_SCENES * max((step + 1) / SHOWINGS, min(step + 1, 16)):
-            pool.add_take(rng, hard(step))
+            pool.add_take(rng)
         yield pool.batch(rng, variation)

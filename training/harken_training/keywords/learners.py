@@ -16,7 +16,7 @@ from harken_training.phonemes.network import STRIDE
 from harken_training.synthesis.phrase import Phrase
 from harken_training.tuning.judges import Judges
 
-_OTHER_LABELS = 2
+OTHER_LABELS = 2
 """The outputs for "unknown" and "silence"."""
 
 
@@ -26,7 +26,7 @@ def _stream_loss(logits: keras.Model, design: Architecture) -> StreamLoss:
 
 class FromScratch:
     def __init__(self, design: Architecture, words: int, word_frames: int) -> None:
-        self.logits = design.network(words + _OTHER_LABELS, word_frames)
+        self.logits = design.network(words + OTHER_LABELS, word_frames)
         self.window_and_stride = window_and_stride(self.logits)
         self._loss = _stream_loss(self.logits, design)
 
@@ -42,7 +42,7 @@ class OnBackbone:
     def __init__(
         self, design: Architecture, phrases: Sequence[Phrase | None], word_frames: int, seed: int
     ) -> None:
-        self._judges = Judges(phrases, word_frames, seed, _OTHER_LABELS)
+        self._judges = Judges(phrases, word_frames, seed, OTHER_LABELS)
         self.logits = self._judges.verdict
         self.window_and_stride = self._judges.head_frames, STRIDE
         self._loss = _stream_loss(self.logits, design)

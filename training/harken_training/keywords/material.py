@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from harken.audio import SAMPLE_RATE, Samples
 from harken.datasets import Clip, Dataset, Split
 from harken.errors import HarkenError
 from harken.model.info import SILENCE
 from harken.progress import console, track
+from harken_training.background import Background
 from harken_training.bank import AudioBank
-from harken_training.keywords.background import Speech, read_background
-from harken_training.keywords.utterances import Utterance, find_utterances
+from harken_training.utterances import Utterance, find_utterances
 
 LONGEST_WORD_SECONDS = 2.5
 
@@ -24,7 +23,7 @@ class Material:
     words: Sequence[Sequence[Utterance]]
     """For each label but "unknown" and "silence", which follow them in that order."""
     other_words: Sequence[Utterance]
-    speech: Speech | None
+    speech: Background | None
 
     @property
     def spoken(self) -> list[tuple[int, Utterance]]:
@@ -37,22 +36,21 @@ class Material:
 
 
 def gather(
-    dataset: Dataset, words: Sequence[str], background: Sequence[Path]
+    dataset: Dataset, words: Sequence[str], speech: Background | None
 ) -> tuple[Material, Material]:
     """The training and the validation material. The test split is never opened."""
-    speech = read_background(background, words) if background else (None, None)
-    material = _material(dataset, "training", words, speech[0])
+    material = _material(dataset, "training", words, speech)
     for word, utterances in zip(words, material.words, strict=True):
         if not utterances:
             raise HarkenError(
                 f'{dataset.root} has no clip of "{word}" to train on: all are silent, held out, or '
                 f"speech that goes on for over {LONGEST_WORD_SECONDS} s without a pause"
             )
-    return material, _material(dataset, "validation", words, speech[1])
+    return material, _material(dataset, "validation", words, None)
 
 
 def _material(
-    dataset: Dataset, split: Split, words: Sequence[str], speech: Speech | None
+    dataset: Dataset, split: Split, words: Sequence[str], speech: Background | None
 ) -> Material:
     clips = [clip for clip in dataset.split(split) if clip.label != SILENCE]
     bank = AudioBank.from_files([clip.path for clip in clips], f"the {split} clips")

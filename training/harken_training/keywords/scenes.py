@@ -1,14 +1,16 @@
 """Short scenes to learn from: a word, other speech or no speech, under random conditions."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from harken.audio import FULL_SCALE, SAMPLE_RATE, Samples
+from harken.audio import FULL_SCALE, Samples
 from harken_training.augment import (
+    MS,
     Augmenter,
     amplitude,
+    any_of,
     change_speed,
     clipped_pcm,
     loudness,
@@ -16,17 +18,15 @@ from harken_training.augment import (
     stretch_at_speed,
 )
 from harken_training.keywords.material import Material
-from harken_training.keywords.utterances import Utterance
+from harken_training.mining import Miner
 from harken_training.noises import Wave
+from harken_training.utterances import Utterance
 
-MS = SAMPLE_RATE // 1000
 AFTER_WORD = 260 * MS
 """The least that a scene goes on after its word, so that the network has time to answer."""
 FADE = np.linspace(0, 1, 15 * MS, dtype=np.float32)
 SPEED_PERCENT = (86, 117)
 SCENES_PER_TAKE = 4
-
-Item = TypeVar("Item")
 
 
 class Scene(NamedTuple):
@@ -44,10 +44,6 @@ class Take(NamedTuple):
     word_ends: list[int]
 
 
-def _any_of(rng: np.random.Generator, items: Sequence[Item]) -> Item:
-    return items[int(rng.integers(len(items)))]
-
-
 def _faded(wave: Wave) -> Wave:
     if len(wave) >= 2 * len(FADE):
         wave[: len(FADE)] *= FADE
@@ -57,40 +53,47 @@ def _faded(wave: Wave) -> Wave:
 
 class Scenes:
     def __init__(
-        self, material: Material, augment: Augmenter, length: int, *, pitch: bool = True
+        self,
+        material: Material,
+        augment: Augmenter,
+        length: int,
+        *,
+        pitch: bool = True,
+        miner: Miner | None = None,
     ) -> None:
         self._speeds = SPEED_PERCENT if pitch else (100, 101)
         self.length = length
         self.unknown = len(material.words)
         self.silence = self.unknown + 1
         self.material = material
-        self._augment = augment
+        self._augment, self._miner = augment, miner
         self._everything = [*material.other_words, *(u for word in material.words for u in word)]
         # Rare words come up more often than their share, but not so often as to be learnt by heart.
         weights = np.array([len(word) for word in material.words]) ** 0.3
         self._word_shares = np.cumsum(weights / weights.sum())
 
-    def take(self, rng: np.random.Generator, hard: Sequence[int] = ()) -> Take:
-        """`hard` are moments of the background at which the network has fired."""
+    def take(self, rng: np.random.Generator) -> Take:
         if rng.random() < 0.03:
             return self._take_without_speech(rng)
         # Most takes open quietly; the others have speech while the front end is still settling.
-        first = self._pause() if rng.random() < 0.4 else self._any(rng, hard)
-        scenes = [first, *(self._any(rng, hard) for _ in range(SCENES_PER_TAKE - 1))]
+        first = self._pause() if rng.random() < 0.4 else self._any(rng)
+        scenes = [first, *(self._any(rng) for _ in range(SCENES_PER_TAKE - 1))]
         levels = (1000 * amplitude(rng.uniform(-8, 0)) / max(loudness(s.wave), 30) for s in scenes)
         wave = np.concatenate([s.wave * np.float32(k) for s, k in zip(scenes, levels, strict=True)])
         samples = self._augment(rng, wave)
         return Take(samples, [s.label for s in scenes], [s.word_end for s in scenes])
 
-    def _any(self, rng: np.random.Generator, hard: Sequence[int]) -> Scene:
+    def _any(self, rng: np.random.Generator) -> Scene:
         draw = rng.random()
         if draw < 0.64:
             return self.word(rng)
         if draw < 0.78:
             return self.other_word(rng)
-        if hard and self.material.speech and draw > 1 - min(0.15, 0.02 + len(hard) / 4000):
-            start = _any_of(rng, hard) - int(self.length * rng.uniform(0.7, 0.9))
-            samples = self.material.speech.bank.read(max(start, 0), self.length * 11 // 10)
+        miner, speech = self._miner, self.material.speech
+        if miner and speech and draw > 1 - min(0.15, 0.02 + miner.count / 4000):
+            before = int(self.length * rng.uniform(0.58, 0.78))
+            after = self.length * 11 // 10 - before
+            samples = speech.samples_around(miner.hard_moment(rng), before, after)
             wave = change_speed(samples.astype(np.float32), int(rng.integers(94, 109)))
             return Scene(_faded(place(wave, 0, self.length)), self.unknown, self.length // 2)
         return self.running_speech(rng)
@@ -138,7 +141,7 @@ class Scenes:
         self, rng: np.random.Generator, utterances: Sequence[Utterance]
     ) -> tuple[Wave, int, int]:
         """One utterance with some of its surroundings, and where in them it starts and stops."""
-        one = _any_of(rng, utterances)
+        one = any_of(rng, utterances)
         before, after = rng.integers(120 * MS, 400 * MS, 2)
         first = max(one.start - before, 0)
         wave = self.material.bank.part(one.recording, first, one.stop + after).astype(np.float32)
@@ -159,7 +162,7 @@ class Scenes:
         wave = np.zeros(count, np.float32)
         position = 0
         while position < count:
-            one = _any_of(rng, self._everything)
+            one = any_of(rng, self._everything)
             size = max(int((one.stop - one.start) * rng.uniform(0.2, 0.6)), 60 * MS)
             first = one.start + int(rng.integers(max(one.stop - one.start - size, 0) + 1))
             scrap = self.material.bank.part(one.recording, first, first + size).astype(np.float32)

@@ -1,13 +1,14 @@
 """From a folder of clips to a calibrated model."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import keras
-import msgspec
 import numpy as np
 
 from harken import evaluation
@@ -23,24 +24,31 @@ from harken.pipeline import Model
 from harken.progress import status
 from harken_training import quantise
 from harken_training.augment import Augmenter
+from harken_training.background import CHUNK_HOURS, Background
 from harken_training.bank import AudioBank
 from harken_training.blocks import window_and_stride
+from harken_training.calibration import Negatives
 from harken_training.filter_history import FilterHistory
 from harken_training.keywords.architectures import ARCHITECTURES, Architecture
 from harken_training.keywords.batches import Batch, batches
-from harken_training.keywords.calibration import Negatives
-from harken_training.keywords.learners import FromScratch, Learner, OnBackbone
+from harken_training.keywords.learners import OTHER_LABELS, FromScratch, Learner, OnBackbone
 from harken_training.keywords.material import Material, gather
-from harken_training.keywords.mining import Miner
 from harken_training.keywords.scenes import Scenes
+from harken_training.mining import Miner, Searches
 from harken_training.provenance import sources_of
 from harken_training.synthesis.phrase import Phrase
 
+MOST_WORDS = MAX_LABELS - OTHER_LABELS
 STEPS_PER_CLIP = 2
 FEWEST_STEPS = 2500
 SHORTEST_SCENE_SECONDS = 1.28
 SECONDS_BEYOND_WINDOW = 0.27
+LEAST_BACKGROUND_MINUTES, MOST_CALIBRATION_HOURS = 0.5, 3
+SEARCHES_AT = (0.06, 0.14, 0.24, 0.36, 0.5, 0.66, 0.8)
+"""Shares of the training."""
+STEPS_PER_HOUR_SEARCHED, KEPT_PER_HOUR = 3000, 300
 QUANTISATION_BATCHES = 10
+IMITATED_STRETCHES, IMITATED_SAMPLES = 120, 10 * SAMPLE_RATE
 MOST_VALIDATION_CLIPS = 2000
 
 
@@ -76,16 +84,19 @@ def train(recipe: Recipe, output: Path) -> Model:
         recipe = replace(recipe, architecture=replace(recipe.architecture, front_end=MICRO))
     dataset = open_dataset(recipe.data)
     words = dataset.words(recipe.words)
-    if len(words) > MAX_LABELS - 2:
-        raise HarkenError(f"a model has at most {MAX_LABELS - 2} words; choose some with --words")
+    if len(words) > MOST_WORDS:
+        raise HarkenError(f"a model has at most {MOST_WORDS} words; choose some with --words")
     extra_clips = [replace(clip, split="training") for clip in recipe.extra_clips]
     enlarged = replace(dataset, clips=[*dataset.clips, *extra_clips])
-    training, validation = gather(enlarged, words, recipe.background)
+    design, front_end = recipe.architecture, recipe.architecture.front_end
+    speech = None
+    if recipe.background:
+        speech = Background(recipe.background, words, front_end, LEAST_BACKGROUND_MINUTES)
+    training, validation = gather(enlarged, words, speech)
     augment = _augmenter(recipe, dataset, training)
 
     keras.utils.set_random_seed(recipe.seed)
     rng = np.random.default_rng(recipe.seed)
-    design, front_end = recipe.architecture, recipe.architecture.front_end
     lengths = [one.stop - one.start for _, one in training.spoken]
     word_frames = int(np.percentile(lengths, 90)) // front_end.step
     learner: Learner
@@ -95,22 +106,27 @@ def train(recipe: Recipe, output: Path) -> Model:
     else:
         learner = FromScratch(design, len(words), word_frames)
     length = _scene_length(learner, front_end)
-    scenes = Scenes(training, augment, length, pitch=design.variation.pitch)
     steps = recipe.steps or min(max(STEPS_PER_CLIP * len(lengths), FEWEST_STEPS), design.most_steps)
-    history = _fit(learner, scenes, recipe, steps, rng)
+    miner = _miner(speech, learner.logits, steps, recipe.seed) if speech else None
+    scenes = Scenes(training, augment, length, pitch=design.variation.pitch, miner=miner)
+    supply = partial(batches, scenes, front_end, design.variation, rng)
+    history = _fit(learner, supply(), miner, steps, recipe.learning_rate)
 
     with status("Quantising"):
-        typical = batches(scenes, front_end, design.variation, rng)
-        tflite, files = _convert(learner.finished(), front_end, typical)
+        tflite, files = _convert(learner.finished(), front_end, supply())
     with status("Calibrating"):
-        uncalibrated = Model(_describe(recipe, dataset, words, steps), tflite)
-        if validation.speech:
-            negatives = Negatives.recorded(uncalibrated, validation.speech)
+        if speech:
+            stretches = speech.held_back_audio(MOST_CALIBRATION_HOURS)
         else:
             unseen = Scenes(validation, augment, length) if validation.spoken else scenes
-            negatives = Negatives.imitated(uncalibrated, unseen, rng)
-        model = Model(_calibrated(negatives, recipe.false_accepts_per_hour), tflite, folder=output)
-        model.info.quality.update(_validation_figures(model, validation, rng))
+            stretches = (unseen.chatter(rng, IMITATED_SAMPLES) for _ in range(IMITATED_STRETCHES))
+        uncalibrated = Model(_describe(recipe, dataset, words, steps), tflite)
+        negatives = Negatives.heard_in(uncalibrated, stretches)
+        info = negatives.calibrated(negatives.counted(recipe.false_accepts_per_hour))
+        if not speech:  # A rate in imitated speech says too little about real speech.
+            info.quality.clear()
+        model = Model(info, tflite, folder=output)
+        info.quality.update(_validation_figures(model, validation, rng))
     folder.save(output, model.info, tflite, files | history.files())
     return model
 
@@ -133,38 +149,42 @@ def _scene_length(learner: Learner, front_end: FrontEndSettings) -> int:
     return round(seconds * SAMPLE_RATE / stride) * stride
 
 
+def _miner(speech: Background, logits: keras.Model, steps: int, seed: int) -> Miner:
+    keywords = keras.ops.log_softmax(logits.output)[..., :-OTHER_LABELS]
+    hours = min(steps / STEPS_PER_HOUR_SEARCHED, len(speech.training) * CHUNK_HOURS)
+    searches = Searches(
+        steps=frozenset(int(share * steps) for share in SEARCHES_AT),
+        most_hours=max(hours, CHUNK_HOURS),
+        kept=math.ceil(KEPT_PER_HOUR * hours),
+    )
+    rng = np.random.default_rng([seed, steps])
+    return Miner(speech, keras.Model(logits.input, keywords), searches, rng)
+
+
 def _fit(
-    learner: Learner, scenes: Scenes, recipe: Recipe, steps: int, rng: np.random.Generator
+    learner: Learner, supply: Iterator[Batch], miner: Miner | None, steps: int, learning_rate: float
 ) -> FilterHistory:
-    design, speech = recipe.architecture, scenes.material.speech
-    network = learner.logits
-    history = FilterHistory(network, steps)
-    miner = Miner(network, design.front_end, speech, steps, recipe.seed) if speech else None
-    hard = miner.moments if miner else lambda step: ()
+    history = FilterHistory(learner.logits, steps)
 
     def after_step(step: int, _: object) -> None:
         history.after_step(step)
         if miner:
             miner.after_step(step)
 
-    supply = batches(scenes, design.front_end, design.variation, rng, hard)
-    learner.fit(supply, steps, learning_rate=recipe.learning_rate, after_step=after_step)
+    supply = miner.feeding(supply) if miner else supply
+    learner.fit(supply, steps, learning_rate=learning_rate, after_step=after_step)
     return history
 
 
 def _convert(
     network: keras.Model, front_end: FrontEndSettings, supply: Iterator[Batch]
 ) -> tuple[bytes, dict[str, bytes]]:
-    """The int8 network, and the other forms of it by file name."""
     final = keras.Model(network.input, keras.layers.Softmax(name="scores")(network.output))
     stream = np.concatenate([batch.features for batch in islice(supply, QUANTISATION_BATCHES)])
     window, bands = window_and_stride(network)[0], front_end.bands
     frames = quantise.int8_values(front_end, stream).reshape(-1, bands)
     windows = frames[: len(frames) // window * window].reshape(-1, window, bands)
-    return quantise.to_int8(final, front_end, windows), {
-        folder.FLOAT_NETWORK: quantise.to_float(final, (window, bands)),
-        folder.KERAS: quantise.keras_file(final),
-    }
+    return quantise.convert(final, front_end, windows)
 
 
 def _describe(recipe: Recipe, dataset: Dataset, words: list[str], steps: int) -> ModelInfo:
@@ -182,18 +202,6 @@ def _describe(recipe: Recipe, dataset: Dataset, words: list[str], steps: int) ->
         sources=[*(recipe.sources or sources_of(folders)), *recipe.extra_sources],
         recipe={"steps": steps, "seed": recipe.seed, **training_marks(dataset.split("training"))},
     )
-
-
-def _calibrated(negatives: Negatives, per_hour: float) -> ModelInfo:
-    info, threshold = negatives.model.info, negatives.threshold_for(per_hour)
-    figures = {
-        "hours": round(negatives.hours, 3),
-        "false_accepts_per_hour": round(negatives.per_hour(threshold), 1),
-    }
-    # A rate in imitated speech says too little about real speech to be published.
-    quality = {"calibration": figures} if negatives.speech else {}
-    detector = info.detector.with_threshold(threshold)
-    return msgspec.structs.replace(info, detector=detector, quality=quality)
 
 
 def _validation_figures(

@@ -6,7 +6,6 @@ from pathlib import Path
 import keras
 import numpy as np
 
-from harken.paths import models_dir
 from harken.progress import console
 from harken_training.augment import Augmenter, Conditions
 from harken_training.fitting import learning_rates
@@ -31,7 +30,7 @@ def _first_aligner(speech: Sequence[Labelled], augmenter: Augmenter) -> keras.Mo
     """A short run on the utterances that came with boundaries or, if few did, the shipped model."""
     given = [one for one in speech if one.given]
     if len(given) < 500:
-        return keras.saving.load_model(models_dir() / "phonemes" / "model.keras")
+        return network.shipped()
     model = network.build()
     trainer = Trainer(model, Pool(_POOL_HOURS), np.random.default_rng(0))
     trainer.run(SceneMaker(given, augmenter), learning_rates(_PEAK_RATE, _FIRST_BATCHES), 2)

@@ -8,13 +8,12 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from harken.audio import Samples
-from harken.frontend import features
+from harken.frontend import features, real_values
 from harken.phonetics.outputs import HALVES, LAG_FRAMES
 from harken.progress import track
 from harken_training.phonemes import viterbi
 from harken_training.phonemes.network import FRONT_END, STRIDE, WINDOW
 from harken_training.phonemes.speech import Labelled
-from harken_training.quantise import real_values
 
 _UTTERANCES_AT_ONCE = 48
 _WORST_SHARE = 0.04

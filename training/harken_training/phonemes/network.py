@@ -3,9 +3,12 @@
 import keras
 
 from harken.frontend.settings import MICRO
+from harken.model.folder import KERAS
+from harken.paths import models_dir
 from harken.phonetics.outputs import OUTPUTS
 from harken_training import blocks
 
+SHIPPED = models_dir() / "phonemes"
 FRONT_END = MICRO
 WIDTH = 88
 STRIDE = 3
@@ -13,6 +16,10 @@ _FIRST_FRAMES = 5
 _SPECTRAL_LAYERS = ((16, (_FIRST_FRAMES, 6), (STRIDE, 2)), (24, (1, 4), (1, 2)))
 _KERNELS = (3, 3, 5, 5, 5, 5, 5)
 WINDOW = _FIRST_FRAMES + sum(kernel - 1 for kernel in _KERNELS) * STRIDE
+
+
+def shipped() -> keras.Model:
+    return keras.saving.load_model(SHIPPED / KERAS, compile=False)
 
 
 def build() -> keras.Model:

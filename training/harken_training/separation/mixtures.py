@@ -7,7 +7,7 @@ import numpy as np
 from harken.audio import SAMPLE_RATE
 from harken.separation.features import BLOCK, Floats, features, sum_bands
 from harken.separation.spectrogram import BINS, Spectrogram, analyse, power
-from harken_training.augment import amplitude, change_speed
+from harken_training.augment import amplitude, change_speed, stretch_at_speed
 from harken_training.bank import AudioBank
 from harken_training.noises import NOISE_KINDS, Wave, generated_noise
 
@@ -25,8 +25,7 @@ def _stretch(rng: np.random.Generator, banks: Sequence[AudioBank], spread: float
     hours = np.array([bank.hours for bank in banks])
     bank = banks[rng.choice(len(banks), p=hours / hours.sum())]
     percent = round(100 * 2 ** rng.uniform(-spread, spread))
-    samples = bank.stretch(rng, BLOCK * percent // 100 + 4).astype(np.float32)
-    return change_speed(samples, percent)[:BLOCK]
+    return stretch_at_speed(rng, bank, BLOCK, percent)
 
 
 def _coloured(rng: np.random.Generator, block: Spectrogram, decibels: float) -> Spectrogram:

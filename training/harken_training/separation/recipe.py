@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 import keras
-import msgspec
 
 from harken.cli import options
+from harken.documents import json_bytes
 from harken.paths import check_replaceable, staged_folder
 from harken.separation.features import BANDS, CONTEXT, FRAMES
 from harken.separation.masks import DESCRIPTION, NETWORK
@@ -56,7 +56,7 @@ def command(
     }
     with staged_folder(output, marker=DESCRIPTION) as stage:
         (stage / NETWORK).write_bytes(to_float(masker, (FRAMES + 2 * CONTEXT, 2 * BANDS)))
-        (stage / DESCRIPTION).write_bytes(msgspec.json.format(msgspec.json.encode(description)))
+        (stage / DESCRIPTION).write_bytes(json_bytes(description))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import numpy as np
 
 from harken import audio
 from harken.audio import FULL_SCALE, SAMPLE_RATE
-from harken.documents import read_json
+from harken.documents import json_bytes, read_json
 from harken.evaluation.origin import SYNTHETIC_PREFIX
 from harken.paths import check_replaceable, digest, staged_folder
 from harken.progress import track
@@ -97,7 +97,7 @@ def write_dataset(
         labels = {phrase.label for phrase in phrases}
         kept = {k: v for k, v in earlier.clips.items() if k.partition("/")[0] not in labels}
         manifest = Manifest(list(dict.fromkeys(written.sources)), kept | written.clips)
-        (stage / SYNTHESIS_MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
+        (stage / SYNTHESIS_MANIFEST).write_bytes(json_bytes(manifest))
     stale = earlier.clips.keys() - manifest.clips.keys()
     for path in audio.audio_in(folder):
         if path.relative_to(folder).as_posix() in stale:

@@ -3,6 +3,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -106,6 +107,36 @@ def rewordings(
         return []
     rng = seeded(engine.name, phrase.label, "rewordings")
     return _edited(reworded, engine, phrase, count, others, rng)
+
+
+def twins(
+    engine: Engine, phrase: Phrase, count: int, others: Sequence[Phrase] = ()
+) -> list[Utterance]:
+    """A phrase of several words in which one syllable begins with another consonant.
+
+    A single word needs all its sounds to stand out from other speech. Several do not, and would
+    fire on "hey martin" as on "hey marvin".
+    """
+
+    def twin(spoken: str, other: str, rng: np.random.Generator) -> str:
+        own, foreign = ipa.symbols(spoken), ipa.symbols(other)
+        # Not the first sound, which noise often hides.
+        if (places := [at for at in _onsets(own) if at]) and _onsets(foreign):
+            own[rng.choice(places)] = foreign[rng.choice(_onsets(foreign))]
+        return "".join(own)
+
+    if len(phrase.ipa().split()) < 2:
+        return []
+    return _edited(twin, engine, phrase, count, others, seeded(engine.name, phrase.label, "twins"))
+
+
+def _onsets(symbols: Sequence[str]) -> list[int]:
+    """Where a consonant leads into a vowel."""
+    return [
+        at
+        for at, pair in enumerate(pairwise(symbols))
+        if " " not in pair and not ipa.is_vowel(pair[0]) and ipa.is_vowel(pair[1])
+    ]
 
 
 def _edited(

@@ -10,8 +10,7 @@ from harken.phonetics.outputs import AFTER, BEFORE, HALVES, SPIKES
 from harken_training.accelerate import accelerated
 from harken_training.blocks import Tensor
 from harken_training.phonemes.losses import distillation_loss
-from harken_training.phonemes.network import STRIDE, WINDOW
-from harken_training.tuning import backbone
+from harken_training.phonemes.network import STRIDE, WINDOW, shipped
 from harken_training.tuning.chains import TOP_SCORE, Plan
 
 _TAUGHT_PART = 2
@@ -21,7 +20,7 @@ _LEARNT_WEIGHT, _PHONETIC_WEIGHT = 0.5, 3.0
 
 class Teacher:
     def __init__(self, plan: Plan) -> None:
-        model = backbone.load()
+        model = shipped()
         self._model = accelerated(model)
         self._kernel, self._bias = model.get_layer("phonemes_conv").get_weights()
         self._evidence = plan.evidence

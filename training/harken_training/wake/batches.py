@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from harken_training.augment import hidden_runs
 from harken_training.phonemes.network import FRONT_END
 from harken_training.wake.scenes import Features
 
@@ -42,10 +43,7 @@ class Batch(NamedTuple):
 
 
 def _shown(rng: np.random.Generator, count: int, size: int, widest: int) -> Floats:
-    """Ones, but for a run of up to `widest` zeros in half of the rows."""
-    offsets = np.arange(size) - rng.integers(-1, size, (count, 1))
-    hidden = (offsets >= 0) & (offsets < rng.integers(-widest, widest + 1, (count, 1)))
-    return (~hidden).astype(np.float32)
+    return (~hidden_runs(rng, count, size, widest)).astype(np.float32)
 
 
 def _curves(rng: np.random.Generator, count: int, size: int, ripples: int) -> NDArray[np.float64]:

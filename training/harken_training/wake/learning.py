@@ -1,7 +1,8 @@
 """Fine-tunes the backbone and its judges on all that there is to learn from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -10,24 +11,24 @@ import keras
 import numpy as np
 
 from harken_training import fitting
+from harken_training.augment import any_of
+from harken_training.background import Background
 from harken_training.blocks import window_and_stride
+from harken_training.mining import Miner, Searches
 from harken_training.phonemes.network import FRONT_END, STRIDE
+from harken_training.synthesis.material import Clip, Synthetic
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.speaking import seeded
 from harken_training.tuning.judges import Judges
-from harken_training.wake.background import Background
 from harken_training.wake.batches import (
     FASTEST,
     FRAMES_TO_ANSWER,
     NO_PHRASE,
-    Batch,
     Supply,
     batches,
 )
 from harken_training.wake.loss import WakeLoss
-from harken_training.wake.material import Clip, Synthetic
-from harken_training.wake.mining import Miner
-from harken_training.wake.scenes import ClipSource, Features, Pool, Stage, any_of
+from harken_training.wake.scenes import ClipSource, Features, Pool, Stage
 
 _POOL_SCENES = 6000
 _FULL_SHARES = 4
@@ -46,12 +47,14 @@ class Schedule:
     learning_rate: float = 0.006
     weight_decay: float = 0.15
     searches: int = 3
+    search_hours: float = 30
     hard_moments: int = 2500
     showings: int = 6
     phrase_share: float = 0.15
     """Of each phrase. Well below that of synthetic negatives, or sounding synthetic is a cue."""
     sound_alike_share: float = 0.05
     rewording_share: float = 0.07
+    twin_share: float = 0.07
     decoy_share: float = 0.22
     hard_share: float = 0.2
     random_share: float = 0.24
@@ -87,32 +90,23 @@ def learn(lessons: Lessons, schedule: Schedule, seed: int) -> Learnt:
     frames = -(-judges.head_frames // STRIDE) * STRIDE
     before = int((frames - FRAMES_TO_ANSWER) * FASTEST) + 40
     stage = Stage(lessons.background, before, lessons.noise, lessons.rooms)
-    miner = Miner(lessons.background, model, before, schedule.hard_moments)
-    supplies = _supplies(lessons, schedule, stage, miner)
-
     search_at = np.linspace(0.1, 1, schedule.searches, endpoint=False) * schedule.steps
-    due, rng = set(search_at.astype(int).tolist()), seeded("mining", seed)
-
-    def supply() -> Iterator[Batch]:
-        made = batches(supplies, schedule.batch, frames, before, seeded("batches", seed))
-        for step, batch in enumerate(made):
-            # Batches are made ahead in another thread; this late, the search is sure to be over.
-            if step - fitting.MOST_BATCHES_AHEAD - 1 in due:
-                miner.adopt()
-            yield batch
-
-    def search(step: int, _loss: object) -> None:
-        if step in due:
-            miner.search(rng)
-
+    searches = Searches(
+        steps=frozenset(search_at.astype(int).tolist()),
+        most_hours=schedule.search_hours,
+        kept=schedule.hard_moments,
+    )
+    rng = seeded("mining", seed)
+    miner = Miner(lessons.background, model, searches, rng)
+    supplies = _supplies(lessons, schedule, stage, miner)
     fitting.fit(
         judges.network,
         WakeLoss(judges),
-        supply(),
+        miner.feeding(batches(supplies, schedule.batch, frames, before, seeded("batches", seed))),
         schedule.steps,
         learning_rate=schedule.learning_rate,
         weight_decay=schedule.weight_decay,
-        after_step=search,
+        after_step=miner.after_step,
     )
     window = window_and_stride(model)[0]
     typical = islice(batches(supplies, schedule.batch, frames, before, rng), 16)
@@ -124,30 +118,38 @@ def learn(lessons: Lessons, schedule: Schedule, seed: int) -> Learnt:
 
 
 def _supplies(lessons: Lessons, schedule: Schedule, stage: Stage, miner: Miner) -> list[Supply]:
-    supplies = [
-        Supply(miner.any_scene, schedule.random_share),
-        Supply(miner.hard_scene, schedule.hard_share / 2),
-    ]
+    def any_scene(rng: np.random.Generator) -> Features:
+        return stage.background_scene(lessons.background.anywhere(rng))
+
+    def hard_scene(rng: np.random.Generator) -> Features:
+        return stage.background_scene(miner.hard_moment(rng))
 
     def add(source: ClipSource, share: float, label: int = NO_PHRASE, margin: float = 0) -> None:
         pool = Pool(stage, source, max(int(_POOL_SCENES * share), 1), schedule.showings)
         supplies.append(Supply(pool, share, label, margin))
 
-    add(miner.hard_clip, schedule.hard_share / 2)
-    synthetic = lessons.synthetic
-    if synthetic.sound_alikes:
-        add(any_of(synthetic.sound_alikes), schedule.sound_alike_share)
-    if synthetic.rewordings:
-        add(any_of(synthetic.rewordings), schedule.rewording_share, margin=_OVERRULING)
-    add(any_of(synthetic.decoys), schedule.decoy_share)
-    if lessons.false_triggers:
-        share = min(0.1, 0.005 * len(lessons.false_triggers) + 0.02)
-        add(any_of(lessons.false_triggers), share, margin=_OVERRULING)
+    def add_clips(
+        clips: Sequence[Clip], share: float, label: int = NO_PHRASE, margin: float = 0
+    ) -> None:
+        if clips:
+            add(partial(any_of, items=clips), share, label, margin)
+
+    synthetic, triggers = lessons.synthetic, lessons.false_triggers
+    supplies = [
+        Supply(any_scene, schedule.random_share),
+        Supply(hard_scene, schedule.hard_share / 2),
+    ]
+    add(lambda rng: stage.background_clip(rng, miner.hard_moment(rng)), schedule.hard_share / 2)
+    add_clips(synthetic.sound_alikes, schedule.sound_alike_share)
+    add_clips(synthetic.rewordings, schedule.rewording_share, margin=_OVERRULING)
+    add_clips(synthetic.twins, schedule.twin_share, margin=_OVERRULING)
+    add_clips(synthetic.decoys, schedule.decoy_share)
+    add_clips(triggers, min(0.1, 0.005 * len(triggers) + 0.02), margin=_OVERRULING)
     for label, phrase in enumerate(lessons.phrases):
         share = schedule.phrase_share * min(1, _FULL_SHARES / len(lessons.phrases))
         if own := lessons.recordings.get(phrase.label):
             own_share = share * min(0.7, 0.08 * len(own) ** 0.5)
-            add(any_of(own), own_share, label)
+            add_clips(own, own_share, label)
             share -= own_share
-        add(any_of(synthetic.phrases[label]), share, label)
+        add_clips(synthetic.phrases[label], share, label)
     return supplies

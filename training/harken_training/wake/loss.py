@@ -5,6 +5,7 @@ import tensorflow as tf
 
 from harken_training.blocks import Tensor, window_and_stride
 from harken_training.phonemes.network import FRONT_END, STRIDE
+from harken_training.quantise import real_tensor
 from harken_training.tuning.judges import Judges
 from harken_training.wake.batches import Batch
 
@@ -28,7 +29,7 @@ class WakeLoss:
     def __call__(self, network: keras.Model, *parts: Tensor) -> Tensor:
         batch = Batch(*parts)
         count, frames, bands = batch.features.shape
-        plain = (tf.cast(batch.features, tf.float32) - FRONT_END.zero_point) * FRONT_END.scale
+        plain = real_tensor(FRONT_END, batch.features)
         offsets = tf.range(bands, dtype=tf.float32)[:, None] - batch.sources[:, None, :]
         warp = tf.nn.relu(1 - tf.abs(offsets)) * batch.shown_bands[:, None, :]
         varied = (plain @ warp) * batch.shown_frames[:, :, None]

@@ -5,33 +5,30 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import msgspec
-import numpy as np
-
 from harken import evaluation
-from harken.audio import SAMPLE_RATE, find_audio
-from harken.detection import DetectorSettings, replay
+from harken.audio import find_audio
+from harken.datasets.named import DEFAULT_CORPORA
+from harken.detection import DetectorSettings
 from harken.errors import HarkenError
 from harken.model import folder
 from harken.model.info import ModelInfo, Source
-from harken.parallel import ordered_map
 from harken.pipeline import Model
 from harken.progress import status
-from harken.text import split_words
 from harken_training import quantise
-from harken_training.phonemes.network import FRONT_END
+from harken_training.background import Background
+from harken_training.calibration import Negatives
+from harken_training.phonemes.network import FRONT_END, SHIPPED
 from harken_training.provenance import sources_of
+from harken_training.synthesis import material
+from harken_training.synthesis.material import Clip
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.voices import VoiceChoice
-from harken_training.tuning import backbone
-from harken_training.wake import material, thresholds
-from harken_training.wake.background import DEFAULT_CORPORA, Background
-from harken_training.wake.learning import Learnt, Lessons, Schedule, learn
+from harken_training.wake import recordings
+from harken_training.wake.learning import Lessons, Schedule, learn
 from harken_training.wake.loss import SMOOTHING_STEPS
-from harken_training.wake.material import Clip
 
 MAX_PHRASES = 16
-_MOST_CALIBRATION_HOURS = 20
+_LEAST_BACKGROUND_MINUTES, _MOST_CALIBRATION_HOURS = 5, 20
 _HELD_OUT_EVERY = 25
 
 
@@ -62,9 +59,12 @@ def train(recipe: Recipe, output: Path) -> Model:
     schedule = Schedule(steps=recipe.steps) if recipe.steps else Schedule()
     learnt = learn(lessons, schedule, recipe.seed)
     with status("Quantising"):
-        tflite, extra = _convert(learnt)
-    info = _describe(recipe, lessons, schedule.steps)
-    info = _calibrated(Model(info, tflite), lessons.background, recipe.false_accepts_per_hour)
+        tflite, extra = quantise.convert(learnt.model, FRONT_END, learnt.windows)
+    with status("Calibrating"):
+        uncalibrated = Model(_describe(recipe, lessons, schedule.steps), tflite)
+        stretches = lessons.background.held_back_audio(_MOST_CALIBRATION_HOURS)
+        negatives = Negatives.heard_in(uncalibrated, stretches)
+        info = negatives.calibrated(negatives.fitted(recipe.false_accepts_per_hour))
     info.quality.update(_figures(Model(info, tflite), lessons, held_out))
     folder.save(output, info, tflite, extra)
     return Model(info, tflite, folder=output)
@@ -87,8 +87,9 @@ def _check(recipe: Recipe) -> None:
 def _gather(recipe: Recipe) -> tuple[Lessons, list[list[Clip]]]:
     """All to learn from, and for each phrase some synthetic clips to check the result with."""
     # What fails fastest comes first.
-    recordings = _recordings(recipe)
-    false_triggers = material.false_triggers(find_audio(recipe.false_triggers))
+    labels = [phrase.label for phrase in recipe.phrases]
+    own = recordings.by_phrase(find_audio(recipe.recordings), labels)
+    false_triggers = recordings.false_triggers(find_audio(recipe.false_triggers))
     noise, rooms = find_audio(recipe.noise), find_audio(recipe.rooms)
     for phrase in recipe.phrases:
         if not recipe.voices.open(phrase).keys() & {"kokoro", "piper"}:
@@ -96,38 +97,15 @@ def _gather(recipe: Recipe) -> tuple[Lessons, list[list[Clip]]]:
                 "without a neural voice a wake word misses most real speakers; "
                 "add kokoro or piper to --engines"
             )
-    background = Background(recipe.background, [phrase.text for phrase in recipe.phrases])
+    folders = recipe.background or [corpus.fetch() for corpus in DEFAULT_CORPORA]
+    texts = [phrase.text for phrase in recipe.phrases]
+    background = Background(folders, texts, FRONT_END, _LEAST_BACKGROUND_MINUTES)
     synthetic = material.synthesize(recipe.phrases, recipe.voices, recipe.counts, recipe.seed)
     held_out = [clips[::_HELD_OUT_EVERY] for clips in synthetic.phrases]
     for clips in synthetic.phrases:
         del clips[::_HELD_OUT_EVERY]
-    lessons = Lessons(
-        recipe.phrases, synthetic, background, recordings, false_triggers, noise, rooms
-    )
+    lessons = Lessons(recipe.phrases, synthetic, background, own, false_triggers, noise, rooms)
     return lessons, held_out
-
-
-def _recordings(recipe: Recipe) -> dict[str, list[Clip]]:
-    labels = [phrase.label for phrase in recipe.phrases]
-    found: dict[str, list[Clip]] = {}
-    for path in find_audio(recipe.recordings):
-        folders = ("_".join(split_words(parent.name)) for parent in path.absolute().parents)
-        named = next((name for name in folders if name in labels), None)
-        if not named and len(labels) > 1:
-            raise HarkenError(
-                f"it is unclear which phrase {path} says; put it in a folder named "
-                f"{' or '.join(labels)}"
-            )
-        found.setdefault(named or labels[0], []).extend(material.recorded(path))
-    return found
-
-
-def _convert(learnt: Learnt) -> tuple[bytes, dict[str, bytes]]:
-    final = learnt.model
-    return quantise.to_int8(final, FRONT_END, learnt.windows), {
-        folder.FLOAT_NETWORK: quantise.to_float(final, learnt.windows.shape[1:]),
-        folder.KERAS: quantise.keras_file(final),
-    }
 
 
 def _describe(recipe: Recipe, lessons: Lessons, steps: int) -> ModelInfo:
@@ -137,7 +115,7 @@ def _describe(recipe: Recipe, lessons: Lessons, steps: int) -> ModelInfo:
     sources = [*(recipe.sources or sources_of(given)), *lessons.synthetic.sources]
     if not recipe.background:
         sources += [Source(one.title, one.licence, True, one.url) for one in DEFAULT_CORPORA]
-    sources += folder.read_info(backbone.FOLDER).sources
+    sources += folder.read_info(SHIPPED).sources
     return ModelInfo(
         labels=labels,
         front_end=FRONT_END,
@@ -157,21 +135,6 @@ def _describe(recipe: Recipe, lessons: Lessons, steps: int) -> ModelInfo:
             "false_accepts_per_hour": recipe.false_accepts_per_hour,
         },
     )
-
-
-def _calibrated(model: Model, background: Background, per_hour: float) -> ModelInfo:
-    stretches = background.held_back_audio(_MOST_CALIBRATION_HOURS)
-    with status("Calibrating"):
-        scores = np.concatenate(list(ordered_map(model.scores, stretches)))
-    hours, labels = len(scores) * model.step_samples / SAMPLE_RATE / 3600, model.labels
-    chosen = {
-        label: thresholds.threshold(column, SMOOTHING_STEPS, hours, per_hour / len(labels))
-        for label, column in zip(labels, scores.T, strict=True)
-    }
-    detector = msgspec.structs.replace(model.info.detector, thresholds=chosen)
-    rate = len(replay(detector, labels, scores, model.step_samples)) / hours
-    quality = {"calibration": {"hours": round(hours, 3), "false_accepts_per_hour": round(rate, 2)}}
-    return msgspec.structs.replace(model.info, detector=detector, quality=quality)
 
 
 def _figures(model: Model, lessons: Lessons, held_out: list[list[Clip]]) -> dict[str, Any]:

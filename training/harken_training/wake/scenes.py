@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from harken import frontend
 from harken.audio import SAMPLE_RATE
 from harken_training.augment import (
+    MS,
     Augmenter,
     Conditions,
     change_speed,
@@ -16,14 +17,14 @@ from harken_training.augment import (
     place,
     vary_emphasis,
 )
+from harken_training.background import Background, Corpus, Moment
 from harken_training.bank import AudioBank
 from harken_training.noises import Wave
 from harken_training.phonemes.network import FRONT_END
+from harken_training.synthesis.material import Clip
 from harken_training.synthesis.speaking import trim
-from harken_training.wake.background import Background
-from harken_training.wake.material import Clip
+from harken_training.tuning import backbone
 
-MS = SAMPLE_RATE // 1000
 FRAMES_AFTER = 50
 """How long a scene goes on after its words."""
 
@@ -34,13 +35,24 @@ CONDITIONS = Conditions(
 _SPEED_PERCENT = (86, 118)
 _SPEECH_BEFORE, _SPEECH_AFTER = 0.15, 0.35
 _LATE_START = 0.2
+_SPEECH_SHARE = 0.04
+_LEAST_NOISE, _CHECKED_SAMPLES, _MOST_CHECKED = 2 * SAMPLE_RATE, 6 * SAMPLE_RATE, 400
 
 Features = NDArray[np.int8]
 ClipSource = Callable[[np.random.Generator], Clip]
 
 
-def any_of(clips: Sequence[Clip]) -> ClipSource:
-    return lambda rng: clips[int(rng.integers(len(clips)))]
+def _noise_in(corpus: Corpus) -> list[Path]:
+    """Recordings in which nobody speaks, of a sample of those that have no transcript."""
+    is_long = corpus.bank.lengths > _LEAST_NOISE
+    unknown = np.flatnonzero([not text for text in corpus.texts] & is_long)
+
+    def is_noise(index: int) -> bool:
+        odds = backbone.phonemes_in(corpus.bank.part(index, 0, _CHECKED_SAMPLES))
+        return bool(np.mean(odds[:, 1:].max(axis=1) > 0.5) < _SPEECH_SHARE)
+
+    sample = unknown[:: len(unknown) // _MOST_CHECKED + 1]
+    return [corpus.paths[index] for index in sample if is_noise(index)]
 
 
 class Stage:
@@ -55,7 +67,7 @@ class Stage:
     ) -> None:
         self.frames_before, self.frames = frames_before, frames_before + FRAMES_AFTER
         self._background = background
-        noise = [*noise, *(path for corpus in background.corpora for path in corpus.noise_paths())]
+        noise = [*noise, *(path for corpus in background.corpora for path in _noise_in(corpus))]
         self._augment = Augmenter(
             CONDITIONS,
             noise=AudioBank.from_files(noise, "noise") if noise else None,
@@ -80,8 +92,19 @@ class Stage:
             heard[: rng.integers(max(start - 100 * MS, 1))] = 0
         return frontend.features(FRONT_END, heard)
 
+    def background_scene(self, end: Moment) -> Features:
+        return self._background.frames_around(end, self.frames_before, FRAMES_AFTER)
+
+    def background_clip(self, rng: np.random.Generator, end: Moment) -> Clip:
+        """As audio, to be heard under new conditions; at times alone, as a phrase would be."""
+        before, after = self.frames_before, FRAMES_AFTER
+        if rng.random() < 0.3:
+            before, after = int(rng.integers(60, 110)), int(rng.integers(0, 10))
+        before, after = before * FRONT_END.step, after * FRONT_END.step
+        return Clip(self._background.samples_around(end, before, after), 0, before)
+
     def _talk(self, rng: np.random.Generator, count: int, words: Wave) -> Wave:
-        talk = self._background.speech(rng, count + SAMPLE_RATE).astype(np.float32)
+        talk = self._background.stretch(rng, count + SAMPLE_RATE).astype(np.float32)
         talk = talk[trim(talk[:SAMPLE_RATE], 15).start :][:count]
         return talk * np.float32(rng.uniform(0.4, 1.2) * loudness(words) / max(loudness(talk), 100))
 

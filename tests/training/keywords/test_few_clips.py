@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
+from harken_training.keywords import few_clips
 from harken_training.keywords.training import Recipe
+from harken_training.synthesis.material import Counts
 from harken_training.synthesis.voices import VoiceChoice
-from harken_training.wake import few_clips
-from harken_training.wake.material import Counts
 from tests.recordings import record
 from tests.voices import engines
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from harken_training.keywords.utterances import find_utterances
+from harken_training.utterances import find_utterances
 from tests.tones import scene
 
 

@@ -20,11 +20,12 @@ from harken.phonetics.inventory import INDEX, from_ipa
 from harken.pipeline.clips import pad
 from harken.progress import console
 from harken_training.keywords.training import Recipe
+from harken_training.phonemes.network import SHIPPED
+from harken_training.synthesis import material
+from harken_training.synthesis.material import Counts
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.voices import VoiceChoice
 from harken_training.tuning import backbone
-from harken_training.wake import material
-from harken_training.wake.material import Counts
 
 FEW_CLIPS = 50
 """Real training clips of the average word, below which the head start is given."""
@@ -53,7 +54,7 @@ def with_backbone(recipe: Recipe, pronunciations: Mapping[str, Phrase]) -> Recip
         pronunciations=pronunciations,
         learning_rate=_LEARNING_RATE,
         steps=recipe.steps or _STEPS,
-        extra_sources=[*recipe.extra_sources, *read_info(backbone.FOLDER).sources],
+        extra_sources=[*recipe.extra_sources, *read_info(SHIPPED).sources],
     )
 
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from harken.frontend import LOG_MEL, MICRO, FrontEndSettings, features, generate, program_sources
-from harken.toolchain import COMPILERS, CORES, Program
+from harken.targets import COMPILERS, CORES
+from harken.toolchain import Program
 
 TUNED_CORES = ["cortex-m0plus", "cortex-m4", "cortex-m55"]
 # Each FFT length, steps and windows that leave a remainder, odd band counts, runs without a bin,

@@ -95,6 +95,18 @@ def blocks(path: str | os.PathLike[str]) -> Iterator[Samples]:
         raise HarkenError(f"cannot read {path} as audio: {reason}") from error
 
 
+def regrouped(pieces: Iterable[Samples], size: int) -> Iterator[Samples]:
+    """The same samples, `size` at a time. The last piece may be shorter."""
+    rest = np.empty(0, np.int16)
+    for piece in pieces:
+        rest = np.concatenate([rest, piece])
+        whole = len(rest) - len(rest) % size
+        yield from rest[:whole].reshape(-1, size)
+        rest = rest[whole:]
+    if len(rest):
+        yield rest
+
+
 def read(path: str | os.PathLike[str], *, longest_seconds: float = math.inf) -> Samples:
     parts, length = [np.empty(0, np.int16)], 0
     for block in blocks(path):

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TypeVar
@@ -16,22 +16,28 @@ from rich.markup import escape
 from rich.text import Text
 
 Item = TypeVar("Item")
-_SLOW_SECONDS = 3
+_SLOW_SECONDS, _REPEAT_SECONDS = 3, 60
 
 # Without markup, so that a label or file name with brackets stays text.
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 @contextmanager
-def _logged(stage: str) -> Iterator[None]:
-    """Where no bar can be drawn, one line for a stage that turns out to be slow."""
-    timer = threading.Timer(_SLOW_SECONDS, console.print, [f"{stage}..."])
-    timer.daemon = True
-    timer.start()
+def _logged(stage: str, done: Callable[[], str] = lambda: "") -> Iterator[None]:
+    """Where no bar can be drawn: a line once a stage turns out to be slow, and one a minute."""
+    finished = threading.Event()
+
+    def log() -> None:
+        pause = _SLOW_SECONDS
+        while not finished.wait(pause):
+            console.print(f"{stage}...{done()}")
+            pause = _REPEAT_SECONDS
+
+    threading.Thread(target=log, daemon=True).start()
     try:
         yield
     finally:
-        timer.cancel()
+        finished.set()
 
 
 def track(items: Iterable[Item], description: str, *, total: float | None = None) -> Iterable[Item]:
@@ -42,7 +48,11 @@ def track(items: Iterable[Item], description: str, *, total: float | None = None
         redirect_stdout=False,
         disable=not console.is_terminal,
     )
-    with bar if console.is_terminal else _logged(description):
+
+    def done() -> str:
+        return "".join(f" {task.percentage:.0f} %" for task in bar.tasks if task.total)
+
+    with bar if console.is_terminal else _logged(description, done):
         yield from bar.track(items, total=total, description=escape(description))
 
 
@@ -59,9 +69,7 @@ def quiet_tensorflow() -> Iterator[None]:
         Path(os.devnull).open("wb") as nowhere,
         warnings.catch_warnings(action="ignore"),
     ):
-        # A bar that is being drawn goes on, past the redirection.
-        if console.is_terminal:
-            console.file = saved
+        console.file = saved  # Our own progress goes on, past the redirection.
         os.dup2(nowhere.fileno(), 2)
         try:
             with redirect_stdout(io.StringIO()):

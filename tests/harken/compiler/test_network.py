@@ -7,11 +7,11 @@ from harken.compiler.graph import Operator, Tensor
 from harken.compiler.writer import write_graph
 from harken.frontend import features
 from harken.frontend.settings import MICRO
+from harken.targets import TARGETS
 from tests.harken.compiler.graphs import SAME, Maker, inputs_for
 
 WAKE_WORDS = ["alexa", "hey_jarvis", "hey_mycroft", "okay_nabu", "vad"]
 WINDOWED = ["micro_speech", "mlperf_ds_cnn", "mlperf_streaming"]
-TARGETS = ["host", "cortex-m0plus", "cortex-m4", "cortex-m55", "rv32"]
 
 
 @pytest.fixture(params=TARGETS)

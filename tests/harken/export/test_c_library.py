@@ -138,8 +138,13 @@ def test_any_model_name_makes_a_c_name(model, name):
 def test_a_bare_network_exports_alone(cli, tones, tmp_path, tool):
     assert cli("export", tones / "model.tflite", "-o", tmp_path / "c", "--name", "n").exit_code == 0
     (unit,) = tmp_path.glob("c/src/*.c")
-    run(tool("cc"), "-fsyntax-only", *WARNINGS, unit)
+    (tmp_path / "main.c").write_text(
+        '#include <stdio.h>\n#include "n_network.h"\nint main(void) { printf("%a %d", '
+        "(double)N_NETWORK_OUTPUT_SCALE, N_NETWORK_OUTPUT_ZERO_POINT); }\n"
+    )
+    run(tool("cc"), *WARNINGS, f"-I{unit.parent}", unit, tmp_path / "main.c", "-o", tmp_path / "a")
     assert unit.name == "n_network.c"
+    assert subprocess.check_output(tmp_path / "a") == b"0x1p-8 -128"
 
 
 def test_the_tflm_array_is_the_aligned_file(cli, tones, tmp_path, tool):

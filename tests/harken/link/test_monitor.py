@@ -105,6 +105,13 @@ def test_it_judges_the_microphones_level(monitor, data, decibels, faults):
     assert monitor(loud * 10 ** (decibels / 20)).summary["microphone"] == faults
 
 
+@pytest.mark.parametrize(("seconds", "faults"), [(5, []), (11, ["dead"])])
+def test_after_speech_only_long_digital_silence_is_a_dead_microphone(
+    monitor, sound, seconds, faults
+):
+    assert monitor(np.pad(sound, (0, 16000 * seconds))).summary["microphone"] == faults
+
+
 def test_gain_cures_a_quiet_microphone(monitor, sound):
     report = monitor(sound // 64, "--gain", 36)
     assert (report.summary["microphone"], report.all("board")[-1]["gain_db"]) == ([], 36)

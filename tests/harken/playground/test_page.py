@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from harken import audio, frontend
+from harken.boards.room import DEMO_AUDIO
 from harken.evaluation.robustness import shift_bands
 from harken.pipeline import load
 from harken.playground.page import page as make_page
@@ -72,6 +73,15 @@ def open_file(page, path):
 
 def labels(page):
     return [label for _, label, _ in shown_events(page, 0)]
+
+
+def test_the_example_is_the_demos_clip(browser, tmp_path):
+    model = load("commands")
+    with visit(browser, write_folder(make_page([model]), tmp_path).as_uri(), READY) as page:
+        page.click("#example")
+        page.wait_for_selector("#status:has-text('eight commands, ')")
+        assert shown_events(page, 0) == as_shown(model.detect(audio.read(DEMO_AUDIO)))
+        assert len(labels(page)) == 8
 
 
 def test_the_microphone_gives_the_events_of_detect(page, cli, peer_models, spoken):

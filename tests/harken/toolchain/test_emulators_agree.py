@@ -6,7 +6,8 @@ import pytest
 
 from harken import frontend
 from harken.compiler import Network, program_sources
-from harken.toolchain import COMPILERS, Program
+from harken.targets import COMPILERS
+from harken.toolchain import Program
 from harken.toolchain.emulated import EmulatedSession
 from tests.harken.compiler.graphs import random_graph, random_streaming_graph
 

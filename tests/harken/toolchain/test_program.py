@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from harken.errors import HarkenError
-from harken.toolchain import COMPILERS, TARGETS, BuildError, Program, ProgramError, build
+from harken.targets import COMPILERS, TARGETS
+from harken.toolchain import BuildError, Program, ProgramError, build
 from harken.toolchain.compilers import bare_metal_command
 
 

@@ -23,13 +23,9 @@ _PHRASE_BYTES = 2048
 _OVERFLOW = re.compile(r"region .(FLASH|RAM).:? overflowed by (\d+) bytes")
 
 
-def _takes_phrases(model: Model) -> bool:
-    return bool(model.info.decoder) and not model.then
-
-
 def _label_pins(model: Model, board: Board) -> list[str]:
     """By label. Keywords get the board's pins in order, and so do phrases that come later."""
-    if _takes_phrases(model):
+    if model.takes_phrases:
         return board.label_pins
     pins = iter(board.label_pins)
     return [next(pins, "") if limit != NEVER else "" for limit in model.threshold_bytes()]
@@ -41,7 +37,7 @@ def _board_sources(model: Model, board: Board, quiet: bool) -> Sources:
         "chip": board.chip,
         "flash": board.bootloader.application,
         "quiet": quiet,
-        "phrase_bytes": _PHRASE_BYTES * _takes_phrases(model),
+        "phrase_bytes": _PHRASE_BYTES * model.takes_phrases,
         "label_pins": _label_pins(model, board),
         "pin": lambda name: board.chip.pins[name] if name else "BOARD_NO_PIN",
     }

@@ -9,7 +9,7 @@ import msgspec
 
 from harken.boards.board import Board
 from harken.boards.uf2 import to_uf2
-from harken.documents import read_bytes, read_json
+from harken.documents import json_bytes, read_bytes, read_json
 from harken.errors import HarkenError
 from harken.paths import staged_folder
 
@@ -67,7 +67,7 @@ class Firmware:
         with staged_folder(folder, marker=MANIFEST) as stage:
             shutil.copyfile(self.elf, stage / ELF)
             (stage / BIN).write_bytes(self.image)
-            (stage / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)))
+            (stage / MANIFEST).write_bytes(json_bytes(self.manifest))
             if uf2:
                 (stage / UF2).write_bytes(uf2)
             else:

@@ -28,12 +28,10 @@ def _sound(files: Sequence[Path], repeat: bool) -> Iterator[Samples]:
 
 def play(files: Sequence[Path], *, repeat: bool, real_time: bool) -> Iterator[Samples]:
     """Yields a few whole blocks at a time; in real time, each when it is due."""
-    due, rest = time.monotonic(), np.zeros(0, np.int16)
-    for samples in _sound(files, repeat):
-        rest = np.concatenate([rest, samples])
-        while len(rest) >= _CHUNK:
-            if real_time:
-                due += _CHUNK / SAMPLE_RATE
-                time.sleep(max(0, due - time.monotonic()))
-            yield rest[:_CHUNK]
-            rest = rest[_CHUNK:]
+    due = time.monotonic()
+    for chunk in audio.regrouped(_sound(files, repeat), _CHUNK):
+        if real_time:
+            due += _CHUNK / SAMPLE_RATE
+            time.sleep(max(0, due - time.monotonic()))
+        if len(chunk) == _CHUNK:
+            yield chunk

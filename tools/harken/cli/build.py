@@ -12,9 +12,10 @@ if TYPE_CHECKING:
 
 
 def describe(manifest: "Manifest") -> str:
+    code = " (code and weights run from there)" * manifest.board.chip.runs_from_ram
     return (
         f"{manifest.model} for {manifest.board.name}: {manifest.flash / 1024:.1f} KB of flash, "
-        f"{manifest.ram / 1024:.1f} KB of RAM, about {manifest.load:.0%} of the core"
+        f"{manifest.ram / 1024:.1f} KB of RAM{code}, about {manifest.load:.0%} of the core"
     )
 
 

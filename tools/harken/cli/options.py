@@ -9,8 +9,7 @@ from typing import Any
 import click
 
 from harken.errors import HarkenError
-
-TARGETS = ("host", "cortex-m0plus", "cortex-m4", "cortex-m55", "rv32")
+from harken.targets import COMPILERS, CORES, TARGETS
 
 model = click.argument("model")
 audio = click.argument("audio", nargs=-1, type=click.Path(path_type=Path))
@@ -26,13 +25,13 @@ target = click.option(
 core = click.option(
     "--on",
     "target",
-    type=click.Choice(TARGETS[1:]),
+    type=click.Choice(CORES),
     default="cortex-m4",
     show_default=True,
     help="The emulated core.",
 )
 compiler = click.option(
-    "--compiler", type=click.Choice(["zig", "gcc"]), default="zig", show_default=True
+    "--compiler", type=click.Choice(COMPILERS), default="zig", show_default=True
 )
 output = click.option(
     "-o",

@@ -74,7 +74,7 @@ class FloatNetwork:
         windows = step_windows(self._model, frontend.features(settings, samples), frames)
         rows = np.empty((len(windows), np.prod(result["shape"])), np.float32)
         for row, window in zip(rows, windows, strict=True):
-            real = (window.astype(np.float32) - settings.zero_point) * np.float32(settings.scale)
+            real = frontend.real_values(settings, window)
             interpreter.set_tensor(source["index"], real.reshape(source["shape"]))
             interpreter.invoke()
             row[:] = interpreter.get_tensor(result["index"]).ravel()

@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from harken.compiler.graph import Array
+from harken.compiler.graph import Array, Graph
 from harken.compiler.kernels import CORES, Core
 from harken.compiler.kernels.site import Site, c_table
 from harken.compiler.layers import Convolution, Depthwise, Layer, Prime
@@ -115,7 +116,7 @@ def _scratch_bytes(variants: list[list[_Variant]], least: int) -> list[tuple[Cor
     return needs
 
 
-def generate(plan: Plan, name: str, origin: str, frames: tuple[int, int]) -> GeneratedNetwork:
+def generate(plan: Plan, name: str, graph: Graph, frames: tuple[int, int]) -> GeneratedNetwork:
     """`frames` are those of a step and of a window."""
     writer, schedule = _Writer(plan, name), plan.schedule
     infos = [_describe(layer, name, number) for number, layer in enumerate(writer.layers)]
@@ -132,7 +133,8 @@ def generate(plan: Plan, name: str, origin: str, frames: tuple[int, int]) -> Gen
     values = {
         "name": name,
         "NAME": name.upper(),
-        "origin": origin,
+        "origin": Path(graph.name).name,
+        "ends": {"INPUT": graph.inputs[0], "OUTPUT": graph.outputs[0]},
         "step_frames": frames[0],
         "window_frames": frames[1],
         "bands": schedule.input.size // frames[0],

@@ -89,7 +89,7 @@ class Network:
         if stream and not self.stateful:
             graph = step_graph(self._reordered, window, hop)
             schedule, step = lower(graph), graph.inputs[0].shape[1]
-        return generate(plan_memory(schedule), name, Path(self.graph.name).name, (step, window))
+        return generate(plan_memory(schedule), name, self.graph, (step, window))
 
     def run(self, inputs: ArrayLike, on: str = "host", compiler: str = "zig") -> Array:
         """The output for each of a stack of inputs, taken in order from a fresh state."""

@@ -10,9 +10,7 @@ from harken.pipeline import Model
 def export(model: Model, folder: Path, name: str) -> Path:
     files = library_sources(name, model.sources(name), monitor=True) | origins(model.credits)
     files["library.properties"] = filled("library.properties.j2", name)
-    files["examples/Listen/Listen.ino"] = filled(
-        "Listen.ino.j2", name, phrases=bool(model.info.decoder) and not model.then
-    )
+    files["examples/Listen/Listen.ino"] = filled("Listen.ino.j2", name, phrases=model.takes_phrases)
     files["README.md"] = filled("README.c.md.j2", name, monitor=True, arduino=True)
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{name}.zip"

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from harken.csource import Sources, c_identifier, render
-from harken.documents import read_json
+from harken.documents import json_bytes, read_json
 from harken.errors import HarkenError
 from harken.model.info import Source
 from harken.paths import digest, finish_replacing, firmware_dir, staged_folder
@@ -103,7 +103,7 @@ def write(folder: Path, name: str, files: Mapping[str, str]) -> None:
     stale = set(_check_earlier(folder, name, files)) - files.keys()
     contents = _Contents(name, {file: digest([text]) for file, text in sorted(files.items())})
     with staged_folder(folder, marker=MANIFEST) as stage:
-        (stage / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(contents)) + b"\n")
+        (stage / MANIFEST).write_bytes(json_bytes(contents))
         for file, text in files.items():
             (stage / file).parent.mkdir(parents=True, exist_ok=True)
             (stage / file).write_text(text, "utf-8", newline="\n")

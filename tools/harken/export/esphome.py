@@ -4,13 +4,12 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
 from harken.compiler.graph import Graph, Operator, Tensor, reshaping
 from harken.compiler.simplify import slicing
 from harken.compiler.writer import write_graph
 from harken.csource import c_identifier
 from harken.detection.settings import threshold_byte
+from harken.documents import json_bytes
 from harken.errors import HarkenError
 from harken.frontend.settings import micro
 from harken.model.folder import INFO
@@ -58,7 +57,7 @@ def export(model: Model, folder: Path) -> None:
             ),
         )
         files[f"{name}.tflite"] = write_graph(single)
-        files[f"{name}.json"] = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
+        files[f"{name}.json"] = json_bytes(manifest)
         entries.append(f"    - model: {name}.json\n")
     files[YAML] = (
         "# Paste this into your device's configuration, and put the .json and .tflite files\n"

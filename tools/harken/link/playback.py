@@ -75,11 +75,10 @@ class Playback:
             if isinstance(message, Detection):
                 heard.append(Event.from_c(message.clock - start, message.label, message.score))
 
-        seconds = -(-self._samples // audio.SAMPLE_RATE)
+        chunks = audio.regrouped(audio.blocks(self._path), _CHUNK_SAMPLES)
         with connection.also_to(collect):
-            for block in track(audio.blocks(self._path), "Playing", total=seconds):
-                for at in range(0, len(block), _CHUNK_SAMPLES):
-                    chunk = block[at : at + _CHUNK_SAMPLES].astype("<i2").tobytes()
-                    if not connection.request(Request.PLAY_AUDIO, chunk).accepted:
-                        raise HarkenError("the board tired of waiting for audio; try again")
+            for chunk in track(chunks, "Playing", total=-(-self._samples // _CHUNK_SAMPLES)):
+                pcm = chunk.astype("<i2").tobytes()
+                if not connection.request(Request.PLAY_AUDIO, pcm).accepted:
+                    raise HarkenError("the board tired of waiting for audio; try again")
         return heard

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from harken.audio import SAMPLE_RATE, Samples
+from harken.audio import SAMPLE_RATE, Samples, regrouped
 
 FRAME = SAMPLE_RATE // 50
 # In frames.
@@ -20,18 +20,9 @@ _OVER_ROOM = 4
 _LEAST_SPEECH = 12
 
 
-def _frames(blocks: Iterable[Samples]) -> Iterator[Samples]:
-    rest = np.empty(0, np.int16)
-    for block in blocks:
-        rest = np.concatenate([rest, block])
-        whole = len(rest) - len(rest) % FRAME
-        yield from rest[:whole].reshape(-1, FRAME)
-        rest = rest[whole:]
-
-
 def _loud_and_quiet(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, bool]]:
     levels: deque[float] = deque(maxlen=_ROOM_MEMORY)
-    for number, frame in enumerate(_frames(blocks)):
+    for number, frame in enumerate(regrouped(blocks, FRAME)):
         level = float(frame.std())
         # Recorders start with a moment of digital silence, which is not the room.
         if level >= 1 or number >= MARGIN:

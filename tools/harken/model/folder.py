@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from harken.documents import read_bytes, read_json
+from harken.documents import json_bytes, read_bytes, read_json
 from harken.errors import HarkenError
 from harken.model.info import FORMAT, ModelInfo
 from harken.paths import check_replaceable, finish_replacing, staged_folder
@@ -32,8 +32,7 @@ def save(
     """Write a model. An earlier one in that folder stays whole until the new one is."""
     files = {NETWORK: tflite, **(extra or {})}
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    encoded = msgspec.json.encode(msgspec.structs.replace(info, checksums=checksums))
-    files[INFO] = msgspec.json.format(encoded) + b"\n"
+    files[INFO] = json_bytes(msgspec.structs.replace(info, checksums=checksums))
     with staged_folder(folder, marker=INFO) as stage:
         for name, content in files.items():
             (stage / name).write_bytes(content)

@@ -1,7 +1,6 @@
 """The C that joins front end, networks, decoder and detectors."""
 
 import math
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from harken import frontend
@@ -71,12 +70,11 @@ def _check_outputs(model: "Model", network: "GeneratedNetwork") -> None:
         )
 
 
-def generate(model: "Model", parts: Sequence["Model"], name: str) -> Generated:
-    """`parts` are the model itself and, if it has one, the model that listens after it."""
+def generate(model: "Model", name: str) -> Generated:
+    parts = model.parts
     wanted = dict.fromkeys(part.info.front_end for part in parts)
     front_end, *plain = sorted(wanted, key=lambda settings: not settings.tracks_levels)
     sources = frontend.generate(front_end, name, plain=plain[0] if plain else None)
-    loads_phrases = bool(model.info.decoder) and len(parts) == 1
     stages, steps, first_label = [], [], 0
     for part, field, prefix in zip(parts, ("first", "then"), (name, f"{name}_then"), strict=False):
         network = part.network.generate(prefix, bands=front_end.bands)
@@ -87,7 +85,7 @@ def generate(model: "Model", parts: Sequence["Model"], name: str) -> Generated:
 
             sources |= decoder.generate(part.info.decoder, prefix)
         steps.append(network.step_frames * front_end.step)
-        label_count = MAX_PHRASES if loads_phrases else len(part.info.labels)
+        label_count = MAX_PHRASES if model.takes_phrases else len(part.info.labels)
         stages.append(
             _Stage(
                 prefix,
@@ -115,7 +113,7 @@ def generate(model: "Model", parts: Sequence["Model"], name: str) -> Generated:
             bands=front_end.bands,
             step_samples=steps[0],
             stages=stages,
-            loads_phrases=loads_phrases,
+            loads_phrases=model.takes_phrases,
             then_samples=round(model.then_seconds * SAMPLE_RATE),
             gate=_gate(steps[0], front_end.step) if model.gate else None,
         )

@@ -86,6 +86,11 @@ class Model:
         return [label for part in self.parts for label in part.info.keywords]
 
     @property
+    def takes_phrases(self) -> bool:
+        """Whether its C can be given other phrases as it runs."""
+        return bool(self.info.decoder) and not self.then
+
+    @property
     def credits(self) -> list[Source]:
         """The corpora and voices behind the weights."""
         return list(dict.fromkeys(source for part in self.parts for source in part.info.sources))
@@ -129,12 +134,12 @@ class Model:
 
     def sources(self, name: str) -> Sources:
         """NAME.h, NAME.c and the other generated files, without the runtime's headers."""
-        return generate(self, self.parts, name).sources
+        return generate(self, name).sources
 
     @cached_property
     def _listener_code(self) -> Generated:
         def write(folder: Path) -> None:
-            code = generate(self, self.parts, "model")
+            code = generate(self, "model")
             code.sources["listener.c"] = render(
                 "harken.pipeline", "listener.c.j2", frame_samples=self.info.front_end.step
             )

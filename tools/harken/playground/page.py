@@ -6,6 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from harken.boards.room import DEMO_AUDIO
 from harken.evaluation.filters import filters_of
 from harken.evaluation.probe import probe_sources
 from harken.frontend import definition
@@ -74,6 +75,7 @@ def page(models: Sequence[Model]) -> bytes:
         "index.html",
         title=" and ".join(model.name for model in models),
         models=[_description(model) for model in models],
+        example=base64.b64encode(DEMO_AUDIO.read_bytes()).decode(),
         import_map={"imports": _modules()},
     ).encode(errors="replace")
 

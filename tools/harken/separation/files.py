@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from harken import audio
 from harken.audio import FULL_SCALE, SAMPLE_RATE, Samples
+from harken.documents import json_bytes
 from harken.errors import HarkenError
 from harken.paths import check_replaceable, staged_folder
 from harken.separation import masks, separate, si_sdr
@@ -87,5 +87,5 @@ def separate_files(
         if not mixture:
             audio.write_wav(stage / "mixture.wav", mixed)
         listed = [part._replace(file=Path(part.file).name)._asdict() for part in parts]
-        (stage / MARKER).write_bytes(msgspec.json.format(msgspec.json.encode(listed)))
+        (stage / MARKER).write_bytes(json_bytes(listed))
     return parts

@@ -118,6 +118,11 @@ async function openFile(file) {
   takeClip(await decode(file), file.name);
 }
 
+function openExample() {
+  const bytes = Uint8Array.from(atob(byId("example-sound").textContent), (c) => c.charCodeAt(0));
+  return openFile(new File([bytes], "Synthetic voices saying the eight commands"));
+}
+
 async function listen() {
   const recording = new Int16Array(60 * LONGEST_MINUTES * RATE);
   const finish = () => takeClip(samples.slice(), "Your recording");
@@ -175,6 +180,7 @@ document.querySelector("main").append(...insides.map((inside) => inside.parts.ro
 
 byId("listen").onclick = listen;
 byId("open").onclick = () => byId("file").click();
+byId("example").onclick = openExample;
 byId("file").onchange = ({ target }) =>
   target.files.length && openFile(target.files[0]).finally(() => (target.value = ""));
 byId("play").onclick = play;
@@ -209,6 +215,6 @@ window.onunhandledrejection = (event) => {
 };
 window.onresize = redraw;
 
-byId("listen").disabled = byId("open").disabled = false;
-say("Speak, or drop a recording anywhere on the page.");
+byId("listen").disabled = byId("open").disabled = byId("example").disabled = false;
+say("Speak, try the example, or drop a recording anywhere on the page.");
 draw();

@@ -25,11 +25,21 @@ HARKEN_INLINE void harken_v6m_gather_pairs(const harken_window_t *window, const 
     }
 }
 
+/* What the offset of the weights takes from each of four nested sums, given the inputs' total. */
+HARKEN_INLINE void harken_v6m_start_sums(uint32_t total, int32_t *work) {
+    uint32_t nested = 0;
+    HARKEN_UNROLL(4)
+    for (int32_t i = 3; i >= 0; --i) {
+        nested = (nested << 8) - 128 * total;
+        work[i] = (int32_t)nested;
+    }
+}
+
 /* Lays out a patch for HARKEN_V6M_BYTES. */
 HARKEN_INLINE void harken_v6m_gather_bytes(const harken_window_t *window, const int8_t *patch,
                                            int32_t *work) {
-    uint8_t *to = (uint8_t *)(work + 1);
-    int32_t sum = 0;
+    uint8_t *to = (uint8_t *)(work + 4);
+    uint32_t sum = 0;
     for (int32_t row = 0; row < window->rows; ++row) {
         for (int32_t column = 0; column < window->columns; ++column) {
             const int8_t *from = harken_tap(window, patch, row, column);
@@ -39,7 +49,7 @@ HARKEN_INLINE void harken_v6m_gather_bytes(const harken_window_t *window, const 
             }
         }
     }
-    *work = -128 * sum;
+    harken_v6m_start_sums(sum, work);
 }
 
 /* The same for a patch that is one run of aligned words. */
@@ -49,12 +59,12 @@ HARKEN_INLINE void harken_v6m_gather_words(const int8_t *patch, int32_t count, i
     HARKEN_UNROLL(2)
     for (int32_t i = 0; i < count; ++i) {
         uint32_t word = from[i] ^ 0x80808080;
-        work[1 + i] = (int32_t)word;
+        work[4 + i] = (int32_t)word;
         word = (word & 0x00FF00FF) + (word >> 8 & 0x00FF00FF);
         both += word;
         high += word >> 16;
     }
-    *work = (int32_t)(0 - 128 * (both - (high << 16) + high));
+    harken_v6m_start_sums(both - (high << 16) + high, work);
 }
 #endif
 

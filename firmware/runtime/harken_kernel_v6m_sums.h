@@ -26,29 +26,45 @@
         "mov r0, lr; stm r0!, {r1, r3}; mov lr, r0\n")                                             \
     "add sp, #16; pop {r4-r7, pc}\n"
 
-/* FILTERS sums, 1 to 8, in r4 to r11. Eight are stored. */
-#define HARKEN_V6M_BYTE_FILTERS                                                                    \
-    "ldr r0, [sp]; ldm r0!, {r4}\n"                                                                \
-    ".irp sum, 5, 6, 7, 8, 9, 10, 11; .if \\sum - 4 < FILTERS; mov r\\sum, r4; .endif; .endr\n"    \
-    HARKEN_V6M_WALK("STEPS", "1", "4",                                                             \
-        ".irp i, 0, 1, 2, 3\n"                                                                     \
-        "ldrb r1, [r0, #\\i]\n"                                                                    \
-        ".irp sum, 4, 5, 6, 7, 8, 9, 10, 11; .if \\sum - 4 < FILTERS\n"                            \
-        "ldrb r3, [r2, #(\\i * FILTERS + \\sum - 4)]; muls r3, r1; add r\\sum, r3\n"               \
-        ".endif; .endr\n"                                                                          \
-        ".endr\n"                                                                                  \
-        "adds r2, #(4 * FILTERS); adds r0, #4\n")                                                  \
-    "mov r0, lr; stm r0!, {r4-r7}\n"                                                               \
-    "mov r4, r8; mov r5, r9; mov r6, r10; mov r7, r11; stm r0!, {r4-r7}; mov lr, r0\n"
+/* Up to four weights in a word, which is never taken apart: each sum takes it from one byte up, and
+ * so also holds 256 times the next sum, modulo 2^32. */
+#define HARKEN_V6M_NESTED_WEIGHTS(word, first, second, third, fourth)                              \
+    ".if FILTERS > 2; lsrs r3, " word ", #24; muls r3, r1; add " fourth ", r3\n"                   \
+    "lsrs r3, " word ", #16; muls r3, r1; add " third ", r3; .endif\n"                             \
+    ".if FILTERS > 1; lsrs r3, " word ", #8; muls r3, r1; add " second ", r3; .endif\n"            \
+    "muls " word ", r1; add " first ", " word "\n"
 
-/* The sums of OUTPUTS filters over 4 x STEPS inputs, at a byte a weight. Only unsigned bytes load
- * in one instruction, so both are offset by 128; a word before the input undoes that. */
+/* Takes four such sums in r4 to r7 apart, and stores them at r0. */
+#define HARKEN_V6M_STORE_NESTED                                                                    \
+    "lsls r3, r5, #8; subs r4, r3; lsls r3, r6, #8; subs r5, r3; lsls r3, r7, #8; subs r6, r3\n"   \
+    "stm r0!, {r4-r7}\n"
+
+/* FILTERS sums: 1, 2, 4 or 8. Stack slot 2 says where they go, and 3 where the input ends. */
+#define HARKEN_V6M_BYTE_FILTERS                                                                    \
+    "ldr r0, [sp]; ldm r0!, {r4-r7}; mov r8, r4; mov r9, r5\n"                                     \
+    ".if FILTERS == 8; mov r10, r4; mov r11, r5; mov r12, r6; mov lr, r7; .endif\n"                \
+    "4:\n.irp i, 0, 1, 2, 3\n"                                                                     \
+    "ldrb r1, [r0, #\\i]\n"                                                                        \
+    ".if FILTERS == 1; ldrb r4, [r2, #\\i]\n"                                                      \
+    ".elseif FILTERS == 2; ldrh r4, [r2, #(2 * \\i)]\n"                                            \
+    ".elseif FILTERS == 4; ldm r2!, {r4}\n"                                                        \
+    ".else; ldm r2!, {r4, r5}\n" HARKEN_V6M_NESTED_WEIGHTS("r5", "r10", "r11", "r12", "lr")        \
+    ".endif\n" HARKEN_V6M_NESTED_WEIGHTS("r4", "r8", "r9", "r6", "r7")                             \
+    ".endr\n"                                                                                      \
+    ".if FILTERS < 4; adds r2, #(4 * FILTERS); .endif\n"                                           \
+    "adds r0, #4; ldr r3, [sp, #12]; cmp r0, r3; bne 4b\n"                                         \
+    "ldr r0, [sp, #8]; mov r4, r8; mov r5, r9\n" HARKEN_V6M_STORE_NESTED                           \
+    ".if FILTERS == 8; mov r4, r10; mov r5, r11; mov r6, r12; mov r7, lr\n"                        \
+    HARKEN_V6M_STORE_NESTED "str r0, [sp, #8]; .endif\n"
+
+/* The sums of 8 x EIGHTS + LAST filters over 4 x STEPS inputs, at a byte a weight. Both are offset
+ * by 128; four nested sums before the input undo that. */
 #define HARKEN_V6M_BYTES                                                                           \
     HARKEN_V6M_ENTER                                                                               \
-    "mov lr, r1\n"                                                                                 \
+    HARKEN_V6M_SET("r3", "16 + 4 * STEPS") "adds r3, r0; str r3, [sp, #12]; str r1, [sp, #8]\n"    \
     "FILTERS = 8\n"                                                                                \
-    HARKEN_V6M_REPEAT("OUTPUTS / 8", "1", 1, HARKEN_V6M_BYTE_FILTERS)                              \
-    "FILTERS = OUTPUTS % 8\n"                                                                      \
+    HARKEN_V6M_REPEAT("EIGHTS", "1", 1, HARKEN_V6M_BYTE_FILTERS)                                   \
+    "FILTERS = LAST\n"                                                                             \
     ".if FILTERS\n" HARKEN_V6M_BYTE_FILTERS ".endif\n"                                             \
     HARKEN_V6M_LEAVE
 

@@ -68,11 +68,13 @@ def _by_pairs(layer: layers.Convolution, site: Site) -> str:
 
 
 def _by_bytes(layer: layers.Convolution, site: Site) -> str:
-    unsigned = padded(layer.weights.view(np.uint8) ^ 0x80, 4)
-    eights = np.split(unsigned, range(8, len(unsigned), 8))
-    table = site.table("weights", np.concatenate([eight.T.ravel() for eight in eights]))
-    name = kernel(site, "HARKEN_V6M_BYTES", outputs=len(unsigned), steps=unsigned.shape[1] // 4)
-    depth, inputs = layer.weights.shape[1], site.work(4 + unsigned.shape[1])
+    eights, left = divmod(len(layer.weights), 8)
+    last = left and 1 << (left - 1).bit_length()
+    unsigned = np.pad(padded(layer.weights.view(np.uint8) ^ 0x80, 4), ((0, last - left), (0, 0)))
+    groups = np.split(unsigned, range(8, len(unsigned), 8))
+    table = site.table("weights", np.concatenate([group.T.ravel() for group in groups]))
+    name = kernel(site, "HARKEN_V6M_BYTES", eights=eights, last=last, steps=unsigned.shape[1] // 4)
+    depth, inputs = layer.weights.shape[1], site.work(16 + unsigned.shape[1])
     if depth == layer.patches.shape[-1] and depth % 4 == 0 and layer.patches.alignment == 4:
         gather = f"harken_v6m_gather_words({{}}, {depth // 4}, {inputs});"
     else:

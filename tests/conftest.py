@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 from harken.cli import main
 from harken.model import folder
 from harken.paths import cached_folder
+from harken.toolchain.compilers import gcc_for
 from tests.tones import tone_model
 
 SHARED = Path(os.environ.get("HARKEN_SHARED", Path(__file__).parents[2] / "shared"))
@@ -39,6 +40,19 @@ def require():
 def tool(require):
     """tool("qemu-system-arm") is the program's path."""
     return lambda name: require(shutil.which(name), name)
+
+
+@pytest.fixture(scope="session")
+def needs(tool):
+    """needs(target, compiler) ends the test unless that can be built and run here."""
+
+    def check(target, compiler="zig"):
+        if compiler == "gcc":
+            tool(gcc_for(target))
+        if target == "cortex-m55":
+            tool("qemu-system-arm")
+
+    return check
 
 
 @pytest.fixture(scope="session")

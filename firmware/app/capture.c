@@ -2,9 +2,6 @@
 
 #include "board.h"
 
-/* The rest of the ring is for the block being filled, and to give the reader time with its own. */
-enum { MAX_BACKLOG = CAPTURE_SLOTS - 4 };
-
 volatile uint32_t capture_finished = CAPTURE_FIRST_BLOCK;
 static uint32_t next_block = CAPTURE_FIRST_BLOCK;
 
@@ -14,7 +11,7 @@ bool capture_ready(void) {
 
 const int16_t *capture_next(uint32_t *dropped) {
     const uint32_t backlog = capture_finished - next_block;
-    const uint32_t skipped = backlog > MAX_BACKLOG ? backlog - 1 : 0;
+    const uint32_t skipped = backlog > CAPTURE_MAX_BACKLOG ? backlog - 1 : 0;
     const uint32_t block = next_block + skipped;
     next_block = block + 1;
     *dropped = skipped * CAPTURE_BLOCK_SAMPLES;

@@ -6,8 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define CAPTURE_BLOCK_SAMPLES 128 /* 8 ms */
-#define CAPTURE_SLOTS 32          /* divides 2^32, so the counters may wrap */
+#include "board_config.h"
 
 /* Counting starts half a second short of the wrap, so that every run crosses it.
  * It is a multiple of CAPTURE_SLOTS: the first block goes to slot 0. */

@@ -95,17 +95,8 @@ HARKEN_INLINE void harken_store32(void *to, int32_t word) {
         return result;                                                                             \
     }
 /* clang-format off */
-HARKEN_DSP_2(sadd16) HARKEN_DSP_2(ssub16) HARKEN_DSP_2(sasx) HARKEN_DSP_2(ssax)
-HARKEN_DSP_2(qadd16) HARKEN_DSP_2(qsub16) HARKEN_DSP_2(qasx) HARKEN_DSP_2(qsax)
-HARKEN_DSP_2(shadd16) HARKEN_DSP_2(shsub16) HARKEN_DSP_2(shasx) HARKEN_DSP_2(shsax)
-HARKEN_DSP_2(qadd) HARKEN_DSP_2(qsub) HARKEN_DSP_2(sxtab16) HARKEN_DSP_2(uxtab16)
-HARKEN_DSP_2(smuad) HARKEN_DSP_2(smuadx) HARKEN_DSP_2(smusd) HARKEN_DSP_2(smusdx)
-HARKEN_DSP_2(smulbb) HARKEN_DSP_2(smulbt) HARKEN_DSP_2(smultb) HARKEN_DSP_2(smultt)
-HARKEN_DSP_2(smulwb) HARKEN_DSP_2(smulwt) HARKEN_DSP_2(smmul) HARKEN_DSP_2(smmulr)
-HARKEN_DSP_3(smlad) HARKEN_DSP_3(smladx) HARKEN_DSP_3(smlsd) HARKEN_DSP_3(smlsdx)
-HARKEN_DSP_3(smlabb) HARKEN_DSP_3(smlabt) HARKEN_DSP_3(smlatb) HARKEN_DSP_3(smlatt)
-HARKEN_DSP_3(smlawb) HARKEN_DSP_3(smlawt) HARKEN_DSP_3(smmla) HARKEN_DSP_3(smmlar)
-HARKEN_DSP_3(smmls) HARKEN_DSP_3(smmlsr)
+HARKEN_DSP_2(sadd16) HARKEN_DSP_2(ssub16) HARKEN_DSP_2(sxtab16) HARKEN_DSP_2(smmulr)
+HARKEN_DSP_3(smlad) HARKEN_DSP_3(smmlar)
 #undef HARKEN_DSP_2
 #undef HARKEN_DSP_3
 /* clang-format on */
@@ -121,23 +112,9 @@ HARKEN_DSP_3(smmls) HARKEN_DSP_3(smmlsr)
 /* Bytes 0 and 2, or with _ror8 bytes 1 and 3, widened to halfwords. */
 #define harken_sxtb16(a) HARKEN_DSP_IMMEDIATE("sxtb16 %0, %1", "r"(a))
 #define harken_sxtb16_ror8(a) HARKEN_DSP_IMMEDIATE("sxtb16 %0, %1, ror #8", "r"(a))
-#define harken_uxtb16(a) HARKEN_DSP_IMMEDIATE("uxtb16 %0, %1", "r"(a))
-#define harken_uxtb16_ror8(a) HARKEN_DSP_IMMEDIATE("uxtb16 %0, %1, ror #8", "r"(a))
 #define harken_sxtab16_ror8(a, b) HARKEN_DSP_IMMEDIATE("sxtab16 %0, %1, %2, ror #8", "r"(a), "r"(b))
 
-/* The bottom of a under the top of b << shift; the top of a over the bottom of b >> shift. */
-#define harken_pkhbt(a, b, shift)                                                                  \
-    HARKEN_DSP_IMMEDIATE("pkhbt %0, %1, %2, lsl %3", "r"(a), "r"(b), "i"(shift))
-#define harken_pkhtb(a, b, shift)                                                                  \
-    HARKEN_DSP_IMMEDIATE("pkhtb %0, %1, %2, asr %3", "r"(a), "r"(b), "i"(shift))
-
-/* Saturation to `bits` bits; with _asr, of a >> shift, where shift is 1 to 31. */
 #define harken_ssat(a, bits) HARKEN_DSP_IMMEDIATE("ssat %0, %2, %1", "r"(a), "i"(bits))
-#define harken_usat(a, bits) HARKEN_DSP_IMMEDIATE("usat %0, %2, %1", "r"(a), "i"(bits))
-#define harken_ssat_asr(a, bits, shift)                                                            \
-    HARKEN_DSP_IMMEDIATE("ssat %0, %2, %1, asr %3", "r"(a), "i"(bits), "i"(shift))
-#define harken_usat_asr(a, bits, shift)                                                            \
-    HARKEN_DSP_IMMEDIATE("usat %0, %2, %1, asr %3", "r"(a), "i"(bits), "i"(shift))
 #endif
 
 #endif

@@ -1,4 +1,5 @@
 /* UARTE0, driven by interrupts and EasyDMA. */
+#include "harken_link.h"
 #include "nrf52840.h"
 
 enum { MAX_TRANSFER = 128 }; /* so that the queue empties in steps */
@@ -40,6 +41,9 @@ void uart_start(void) {
     UARTE0_PSEL_RTS = UINT32_MAX;
     UARTE0_PSEL_CTS = UINT32_MAX;
     UARTE0_CONFIG = 0;
+#if HARKEN_LINK_BAUD != 460800
+#error "This UART takes its rate from a list: choose the entry for HARKEN_LINK_BAUD."
+#endif
     UARTE0_BAUDRATE = UARTE0_BAUDRATE__BAUDRATE__BAUD460800;
     UARTE0_ENABLE = UARTE0_ENABLE__ENABLE__ENABLED;
     UARTE0_RXD_PTR = (uint32_t)(uintptr_t)&received;

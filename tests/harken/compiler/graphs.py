@@ -362,3 +362,11 @@ def micro_outputs(model, inputs, count=1):
         interpreter.invoke()
         results.append([interpreter.get_output(i).copy() for i in range(count)])
     return [np.array(stack) for stack in zip(*results, strict=True)]
+
+
+def assert_same(graph, rows, expected):
+    """`rows` hold all outputs of each step side by side; `expected` has a stack for each."""
+    makers = {output: op for op in graph.operators for output in op.outputs}
+    parts = np.split(rows, np.cumsum([output.size for output in graph.outputs[:-1]]), axis=1)
+    for output, ours, theirs in zip(graph.outputs, parts, expected, strict=True):
+        np.testing.assert_array_equal(ours.reshape(theirs.shape), theirs, makers[output].place)

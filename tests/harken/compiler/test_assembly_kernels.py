@@ -8,7 +8,7 @@ from harken.compiler.network import run_steps
 from harken.compiler.reader import read_graph
 from harken.compiler.writer import write_graph
 from harken.toolchain import Program
-from tests.harken.compiler.graphs import NONE, RELU, SAME, Maker, inputs_for
+from tests.harken.compiler.graphs import NONE, RELU, SAME, Maker, assert_same, inputs_for
 
 SIZE = 9000
 
@@ -66,16 +66,14 @@ def extreme_weights(m):
 
 
 @pytest.fixture(params=["cortex-m55", "cortex-m0plus"])
-def target(request, tool):
-    if request.param == "cortex-m55":
-        tool("qemu-system-arm")
+def target(request, needs):
+    needs(request.param)
     return request.param
 
 
 @pytest.fixture(params=["zig", "gcc"])
-def compiler(request, tool):
-    if request.param == "gcc":
-        tool("arm-none-eabi-gcc")
+def compiler(request, needs):
+    needs("cortex-m0plus", request.param)
     return request.param
 
 
@@ -88,10 +86,7 @@ def test_equal_to_tflite_micro(family, target, compiler, micro):
     program = Program(program_sources(generated), target, compiler)
     assert any("_mve_kernel" in name or "_v6m_kernel" in name for name in program.image.symbols)
     rows = run_steps(program, generated, inputs.reshape(len(inputs), -1))
-    parts = np.split(rows, np.cumsum([output.size for output in graph.outputs[:-1]]), axis=1)
-    expected = micro(model, inputs, len(parts))
-    for number, (ours, theirs) in enumerate(zip(parts, expected, strict=True)):
-        np.testing.assert_array_equal(ours.reshape(theirs.shape), theirs, f"output {number}")
+    assert_same(graph, rows, micro(model, inputs, len(graph.outputs)))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,15 @@ from harken.compiler.graph import Operator, integers
 from harken.compiler.network import run_steps
 from harken.compiler.writer import write_graph
 from harken.toolchain import Program
-from tests.harken.compiler.graphs import NONE, SAME, UNARY, Maker, inputs_for, random_graph
+from tests.harken.compiler.graphs import (
+    NONE,
+    SAME,
+    UNARY,
+    Maker,
+    assert_same,
+    inputs_for,
+    random_graph,
+)
 
 
 def shaped(m, *shape):
@@ -70,25 +78,21 @@ def check(graph, micro, inputs=None, target="host", **options):
     generated = Network(graph).generate("model", stream=False)
     program = Program(program_sources(generated), target, **options)
     rows = run_steps(program, generated, inputs.reshape(len(inputs), -1))
-    np.testing.assert_array_equal(
-        rows, np.hstack([each.reshape(len(inputs), -1) for each in expected])
-    )
+    assert_same(graph, rows, expected)
     return generated
 
 
 @pytest.mark.parametrize("make", [convolutions, pools, roundings])
 @pytest.mark.parametrize("target", ["host", "cortex-m0plus", "cortex-m4", "cortex-m55", "rv32"])
-def test_corners(make, target, micro, tool):
-    if target == "cortex-m55":
-        tool("qemu-system-arm")
+def test_corners(make, target, micro, needs):
+    needs(target)
     check(make(), micro, target=target, sanitize=target == "host")
 
 
 @pytest.mark.parametrize("compiler", ["zig", "gcc"])
 @pytest.mark.parametrize("flag", ["-O0", "-Os", "-O3"])
-def test_a_users_own_flags(compiler, flag, micro, tool):
-    if compiler == "gcc":
-        tool("arm-none-eabi-gcc")
+def test_a_users_own_flags(compiler, flag, micro, needs):
+    needs("cortex-m4", compiler)
     flags = [flag, "-g", "-fno-omit-frame-pointer", "-fno-sanitize=undefined", "-Wpedantic"]
     check(random_graph(7, chains=6), micro, target="cortex-m4", compiler=compiler, flags=flags)
 

@@ -31,9 +31,8 @@ def padded_chain(channels, width):
 
 @pytest.mark.parametrize(("channels", "width"), [(5, 11), (8, 8)])
 @pytest.mark.parametrize("target", ["host", "cortex-m0plus", "cortex-m4", "cortex-m55", "rv32"])
-def test_overlapping_layers_equal_tflite_micro(channels, width, target, micro, tool):
-    if target == "cortex-m55":
-        tool("qemu-system-arm")
+def test_overlapping_layers_equal_tflite_micro(channels, width, target, micro, needs):
+    needs(target)
     graph = padded_chain(channels, width)
     layers = plan_memory(lower(graph)).schedule.layers
     overlaps = [

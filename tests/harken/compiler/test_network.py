@@ -15,9 +15,8 @@ WINDOWED = ["micro_speech", "mlperf_ds_cnn", "mlperf_streaming"]
 
 
 @pytest.fixture(params=TARGETS)
-def target(request, tool):
-    if request.param == "cortex-m55":
-        tool("qemu-system-arm")
+def target(request, needs):
+    needs(request.param)
     return request.param
 
 

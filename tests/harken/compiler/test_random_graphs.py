@@ -10,7 +10,12 @@ from harken.compiler.network import run_steps
 from harken.compiler.reader import read_graph
 from harken.compiler.writer import write_graph
 from harken.toolchain import Program
-from tests.harken.compiler.graphs import inputs_for, random_graph, random_streaming_graph
+from tests.harken.compiler.graphs import (
+    assert_same,
+    inputs_for,
+    random_graph,
+    random_streaming_graph,
+)
 
 OPTIONS = {
     "sanitized": {"sanitize": True},
@@ -37,22 +42,10 @@ CASES = [
 
 
 @pytest.fixture
-def build(target, compiler, tool):
-    if compiler in ("gcc", "sanitized"):
-        tool("gcc" if target == "host" else "arm-none-eabi-gcc")
-    if target == "cortex-m55":
-        tool("qemu-system-arm")
+def build(target, compiler, needs):
+    needs(target, "gcc" if compiler == "sanitized" else compiler)
     options = OPTIONS.get(compiler, {"compiler": compiler})
     return lambda generated: Program(program_sources(generated), target, **options)
-
-
-def assert_same(graph, rows, expected):
-    makers = {output: op for op in graph.operators for output in op.outputs}
-    edges = np.cumsum([output.size for output in graph.outputs])
-    for output, ours, theirs in zip(
-        graph.outputs, np.split(rows, edges, 1), expected, strict=False
-    ):
-        np.testing.assert_array_equal(ours.reshape(theirs.shape), theirs, makers[output].place)
 
 
 @pytest.mark.parametrize(("target", "compiler", "seed"), CASES)

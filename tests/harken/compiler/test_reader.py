@@ -95,6 +95,7 @@ def test_a_corrupt_file_is_refused_or_compiles_to_safe_code(stateful, count=250)
             if generated.layers != original.layers:
                 reshaped.append(generated)
     assert count // 4 < refused < count
+    assert reshaped
     for generated in reshaped[:2]:
         steps = np.ones((3, generated.step_frames * generated.bands), np.int8)
         run_steps(Program(program_sources(generated), sanitize=True), generated, steps)

@@ -5,7 +5,14 @@ from pathlib import Path
 
 from harken.audio import SAMPLE_RATE
 from harken.boards.board import Board
-from harken.boards.firmware import BLOCK_SAMPLES, RING_SLOTS, Firmware, Manifest, checksum
+from harken.boards.firmware import (
+    BLOCK_SAMPLES,
+    MAX_BACKLOG,
+    RING_SLOTS,
+    Firmware,
+    Manifest,
+    checksum,
+)
 from harken.boards.timing import Demand, demand
 from harken.csource import Sources, render
 from harken.detection.settings import NEVER
@@ -16,7 +23,7 @@ from harken.toolchain.image import Image
 
 MAX_LOAD = 0.75
 """The rest is for the drivers, and for the flash's wait states, which the estimate leaves out."""
-_MAX_STALL_SECONDS = MAX_LOAD * (RING_SLOTS - 4) * BLOCK_SAMPLES / SAMPLE_RATE
+_MAX_STALL_SECONDS = MAX_LOAD * MAX_BACKLOG * BLOCK_SAMPLES / SAMPLE_RATE
 _APPLICATION_STACK = 1024
 """What the link and an interrupt handler add to the model's stack, with room to spare."""
 _PHRASE_BYTES = 2048
@@ -37,6 +44,9 @@ def _board_sources(model: Model, board: Board, quiet: bool) -> Sources:
         "chip": board.chip,
         "flash": board.bootloader.application,
         "quiet": quiet,
+        "block_samples": BLOCK_SAMPLES,
+        "ring_slots": RING_SLOTS,
+        "max_backlog": MAX_BACKLOG,
         "phrase_bytes": _PHRASE_BYTES * model.takes_phrases,
         "label_pins": _label_pins(model, board),
         "pin": lambda name: board.chip.pins[name] if name else "BOARD_NO_PIN",

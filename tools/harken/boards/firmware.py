@@ -17,7 +17,9 @@ MANIFEST, ELF, BIN, UF2 = (f"firmware.{kind}" for kind in ("json", "elf", "bin",
 
 BLOCK_SAMPLES = 128
 RING_SLOTS = 32
-"""These two are the capture ring of firmware/app/capture.h."""
+"""Blocks in the ring of firmware/app/capture.h. It divides 2^32, so the counters may wrap."""
+MAX_BACKLOG = RING_SLOTS - 4
+"""The rest of the ring is for the block being filled, and to give the reader time with its own."""
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):

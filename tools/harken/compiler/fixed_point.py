@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from harken.compiler.graph import Array
+from harken.compiler.graph import Array, check
 
 _ONE = (1 << 31) - 1
 
@@ -28,6 +28,13 @@ def split_scale(scale: float) -> tuple[int, int]:
     if multiplier == 1 << 31:
         multiplier, exponent = multiplier // 2, exponent + 1
     return (0, 0) if exponent < -31 else (multiplier, -exponent)
+
+
+def split_rescaling(scale: float) -> tuple[int, int]:
+    """The same for a scale that an int32 will be multiplied by, shifting left first if need be."""
+    multiplier, shift = split_scale(scale)
+    check(shift > -31, "a scale is too large")
+    return multiplier, shift
 
 
 def multiply_q31(a: ArrayLike, b: ArrayLike) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 
 from harken.compiler.graph import Graph, Operator, Tensor, reshaping
 from harken.compiler.lowering.builder import BYTE_VALUES
-from harken.compiler.lowering.elementwise import UNARY
+from harken.compiler.lowering.tables import UNARY
 
 _LARGEST_GAIN = 1 << 14
 """Past this a rescaling may wrap."""

@@ -12,8 +12,9 @@ from dataclasses import dataclass, replace
 
 from harken.compiler.geometry import SLIDING, slides
 from harken.compiler.graph import Graph, Operator, Tensor, integers, reshaping
-from harken.compiler.lowering.elementwise import BINARY, UNARY
+from harken.compiler.lowering.binary import BINARY
 from harken.compiler.lowering.pooling import REDUCTIONS
+from harken.compiler.lowering.tables import UNARY
 from harken.compiler.simplify import along, simplify, slice_ranges, slicing
 from harken.errors import HarkenError
 

@@ -14,8 +14,6 @@ from harken.errors import HarkenError
 from harken.paths import firmware_dir
 from harken.targets import COMPILERS, TARGETS
 
-_GCC = {"host": "gcc", "rv32": "riscv64-unknown-elf-gcc"}
-
 
 class BuildError(HarkenError):
     """A compiler or the linker refused the sources; the message holds its output."""
@@ -44,6 +42,10 @@ def packaged_program(package: str, folder: str, name: str) -> Path:
     return Path(found)
 
 
+def gcc_for(target: str) -> str:
+    return {"host": "gcc", "rv32": "riscv64-unknown-elf-gcc"}.get(target, "arm-none-eabi-gcc")
+
+
 def compiler_path(target: str, compiler: str) -> Path:
     if target not in TARGETS:
         raise HarkenError(f"there is no target {target!r}; choose from {', '.join(TARGETS)}")
@@ -51,8 +53,7 @@ def compiler_path(target: str, compiler: str) -> Path:
         raise HarkenError(f"there is no compiler {compiler!r}; choose from {', '.join(COMPILERS)}")
     if compiler == "zig":
         return packaged_program("ziglang", ".", "zig")
-    name = _GCC.get(target, "arm-none-eabi-gcc")
-    return installed_program(name, "install it, or use the default compiler")
+    return installed_program(gcc_for(target), "install it, or use the default compiler")
 
 
 def compiler_command(target: str, compiler: str) -> list[str]:

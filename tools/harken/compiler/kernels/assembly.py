@@ -47,11 +47,6 @@ def sums_fit(scaling: layers.Scaling, total_weight: Array | int, bits: int) -> b
     return bool((np.abs(scaling.bias.astype(np.int64)) + 128 * total_weight).max() < 1 << bits)
 
 
-def padded(values: Array, multiple: int) -> Array:
-    """With zeros that make the last axis a multiple."""
-    return np.pad(values, [(0, 0)] * (values.ndim - 1) + [(0, -values.shape[-1] % multiple)])
-
-
 def _binary(
     layer: layers.Binary, site: Site, code: str, role: str, pair: tuple[int, int], **settings: int
 ) -> str | None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from harken.compiler.graph import Array
-from harken.compiler.kernels.site import as_words
+from harken.compiler.kernels.site import as_words, padded
 from harken.compiler.layers import Convolution, Scaling
 
 LARGEST_PIECE = 512
@@ -36,11 +36,6 @@ def _groups(count: int, size: int) -> Array:
     return np.minimum(np.arange(0, count, size), count - size)[:, None] + np.arange(size)
 
 
-def _filled(values: Array, *multiples: int) -> Array:
-    """With zeros after each axis, up to a multiple."""
-    return np.pad(values, [(0, -n % m) for n, m in zip(values.shape, multiples, strict=True)])
-
-
 def _evens_first(weights: Array) -> Array:
     """Each four of the last axis in the order that widening leaves a word in."""
     return weights.reshape(*weights.shape[:-1], -1, 4)[..., [0, 2, 1, 3]].reshape(weights.shape)
@@ -65,7 +60,7 @@ def widened_order(layer: Convolution) -> tuple[int, Array]:
     # A byte alone costs two instructions. A word costs four, and products with its spare bytes.
     as_word = 2 * left > 4 + 0.7 * count * (4 - left) or taps * left > _MOST_LEFT_OVER
     words = channels // 4 + (left > 0 and as_word)
-    whole = _evens_first(_filled(weights, 1, 1, 4))[..., : 4 * words]
+    whole = _evens_first(padded(weights, 4))[..., : 4 * words]
     return words, np.hstack(
         [whole.reshape(count, -1), weights[..., 4 * words :].reshape(count, -1)]
     )
@@ -77,7 +72,7 @@ def _blocks(groups: Array) -> Array:
 
 
 def for_one_pixel(weights: Array, scaling: Scaling) -> Array:
-    weights, count = _filled(weights, 1, 8), len(weights)
+    weights, count = padded(weights, 8), len(weights)
     groups = _groups(count, 4)
     rows = _rows_of_words(
         _blocks(weights[groups]),
@@ -92,7 +87,7 @@ def for_one_pixel(weights: Array, scaling: Scaling) -> Array:
 def in_pieces(weights: Array) -> tuple[int, Array]:
     depth = weights.shape[1]
     piece = 8 * math.ceil(depth / math.ceil(depth / LARGEST_PIECE) / 8)
-    weights = _evens_first(_filled(weights, 4, piece))
+    weights = _evens_first(padded(weights, 4, piece))
     parts = []
     for start in range(0, depth, piece):
         blocks = _blocks(weights[:, start : start + piece].reshape(-1, 4, piece))
@@ -103,12 +98,12 @@ def in_pieces(weights: Array) -> tuple[int, Array]:
 def for_tiles(weights: Array, scaling: Scaling) -> Array:
     groups = _groups(len(weights), 2)
     scales = np.stack([scaling.bias, _doubled(scaling), _factors(scaling)], axis=1)
-    rows = _rows_of_words(_sharing_halfwords(_filled(weights, 1, 2)[groups]), scales[groups])
+    rows = _rows_of_words(_sharing_halfwords(padded(weights, 2)[groups]), scales[groups])
     return as_words(np.array([scaling.zero_point], np.int32), rows)
 
 
 def interleaved(weights: Array) -> Array:
-    return _filled(weights, 1, 4).reshape(len(weights), -1, 4).swapaxes(0, 1)
+    return padded(weights, 4).reshape(len(weights), -1, 4).swapaxes(0, 1)
 
 
 def for_depthwise(weights: Array, scaling: Scaling, fast: bool) -> Array:

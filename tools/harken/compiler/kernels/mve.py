@@ -13,13 +13,12 @@ from harken.compiler.kernels.assembly import (
     kernel,
     linear_add,
     multiply,
-    padded,
     rounding,
     sums_fit,
     tap_settings,
     within_reach,
 )
-from harken.compiler.kernels.site import Site
+from harken.compiler.kernels.site import Site, padded
 from harken.compiler.views import View
 
 _VECTOR = 16
@@ -166,7 +165,7 @@ def _multiply(layer: layers.Multiply, site: Site) -> str | None:
 def _lookup(layer: layers.Lookup, site: Site) -> str | None:
     if layer.output.size < 4:
         return None
-    ends = f"{site.pointer(layer.source)}, {site.pointer(layer.output)}"
+    ends = site.ends(layer)
     return f"harken_mve_look_up({site.table('table', layer.table)}, {ends}, {layer.output.size});"
 
 
@@ -181,8 +180,7 @@ def _copy(layer: layers.Copy, site: Site) -> str | None:
 
 @choose.register
 def _shift(layer: layers.Shift, site: Site) -> str:
-    ends = f"{site.pointer(layer.source)}, {site.pointer(layer.output)}"
-    return f"harken_mve_copy({ends}, {layer.output.size});"
+    return f"harken_mve_copy({site.ends(layer)}, {layer.output.size});"
 
 
 @choose.register

@@ -131,16 +131,12 @@ def _multiply(layer: layers.Multiply, site: Site) -> str:
     return binary("harken_multiply", layer, site, constants)
 
 
-def _ends(layer: layers.Lookup | layers.Softmax | layers.Shift | layers.Prime, site: Site) -> str:
-    return f"{site.pointer(layer.source)}, {site.pointer(layer.output)}"
-
-
 @choose.register
 def _lookup(layer: layers.Lookup, site: Site) -> str:
     if np.array_equal(layer.table.view(np.uint8), np.arange(256) ^ 0x80):
-        return f"harken_flip_sign({_ends(layer, site)}, {layer.output.size});"
+        return f"harken_flip_sign({site.ends(layer)}, {layer.output.size});"
     table = site.table("table", layer.table)
-    return f"harken_look_up({table}, {_ends(layer, site)}, {layer.output.size});"
+    return f"harken_look_up({table}, {site.ends(layer)}, {layer.output.size});"
 
 
 @choose.register
@@ -173,7 +169,7 @@ def _fill(layer: layers.Fill, site: Site) -> str:
 @choose.register
 def _shift(layer: layers.Shift, site: Site) -> str:
     aligned = int(layer.source.alignment == 4)
-    return f"harken_shift_down({_ends(layer, site)}, {layer.output.size}, {aligned});"
+    return f"harken_shift_down({site.ends(layer)}, {layer.output.size}, {aligned});"
 
 
 @choose.register

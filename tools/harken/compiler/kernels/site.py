@@ -7,11 +7,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from harken.compiler.graph import Array
-from harken.compiler.layers import Layer, Scaling, Sliding
+from harken.compiler.layers import Layer, Lookup, Prime, Scaling, Shift, Sliding, Softmax
 from harken.compiler.views import Buffer, Region, View
 from harken.csource import c_array
 
 _LONG_RUN = 8
+
+
+def padded(values: Array, *multiples: int) -> Array:
+    """With zeros that make each of the last axes a multiple."""
+    every = (1,) * (values.ndim - len(multiples)) + multiples
+    return np.pad(values, [(0, -n % m) for n, m in zip(values.shape, every, strict=True)])
 
 
 def c_table(name: str, values: Array) -> str:
@@ -60,6 +66,10 @@ class Site:
         if view.buffer.region is Region.CONSTANT:
             return f"{self.constants[view.buffer]} + {view.offset}"
         return f"{view.buffer.region.name.lower()} + {view.address}"
+
+    def ends(self, layer: Lookup | Softmax | Shift | Prime) -> str:
+        """The arguments that say where a layer reads and writes."""
+        return f"{self.pointer(layer.source)}, {self.pointer(layer.output)}"
 
     def table(self, role: str, values: Array) -> str:
         """The name of a new constant array."""

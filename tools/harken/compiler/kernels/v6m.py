@@ -12,13 +12,12 @@ from harken.compiler.kernels.assembly import (
     kernel,
     linear_add,
     multiply,
-    padded,
     rounding,
     sums_fit,
     tap_settings,
     within_reach,
 )
-from harken.compiler.kernels.site import Site
+from harken.compiler.kernels.site import Site, padded
 
 _PAIRS_FROM = 4
 """Pixels. With fewer, a weight is used too seldom to earn a second byte of flash."""
@@ -50,7 +49,7 @@ def _pixels(
 
 def _by_pairs(layer: layers.Convolution, site: Site) -> str:
     runs = padded(layer.weights.reshape(len(layer.weights), -1, layer.patches.shape[-1]), 2)
-    weights = padded(padded(runs.reshape(len(runs), -1), 4).T, 2).T.astype(np.int32)
+    weights = padded(runs.reshape(len(runs), -1), 2, 4).astype(np.int32)
     pairs = (weights[:, 0::2] << 16) + weights[:, 1::2]
     turns = pairs.reshape(len(pairs) // 2, 2, -1, 2).transpose(0, 2, 1, 3)
     table, window = site.table("weights", turns), site.window(layer)

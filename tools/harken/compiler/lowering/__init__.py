@@ -9,12 +9,12 @@ import numpy as np
 from harken.compiler.graph import Graph, Operator, Tensor, UnsupportedError, blaming, check
 from harken.compiler.history import fold_variables
 from harken.compiler.layers import Layer
-from harken.compiler.lowering import convolution, elementwise, movement, pooling
+from harken.compiler.lowering import binary, convolution, movement, pooling, tables
 from harken.compiler.lowering.builder import Builder
 from harken.compiler.views import Region, View
 
 _LOWERINGS: dict[str, Callable[[Builder, Operator], None]] = {
-    "ADD": elementwise.add,
+    "ADD": binary.add,
     "ASSIGN_VARIABLE": movement.assign_variable,
     "AVERAGE_POOL_2D": pooling.pool,
     "CONCATENATION": movement.concatenation,
@@ -23,16 +23,16 @@ _LOWERINGS: dict[str, Callable[[Builder, Operator], None]] = {
     "FULLY_CONNECTED": convolution.fully_connected,
     "HISTORY": movement.history,
     "MAX_POOL_2D": pooling.pool,
-    "MUL": elementwise.multiply,
+    "MUL": binary.multiply,
     "PAD": movement.pad,
     "PADV2": movement.pad,
     "READ_VARIABLE": movement.read_variable,
     "RESHAPE": movement.reshape,
-    "SOFTMAX": elementwise.softmax,
+    "SOFTMAX": tables.softmax,
     "STRIDED_SLICE": movement.strided_slice,
-    "SUB": elementwise.add,
+    "SUB": binary.add,
     "TRANSPOSE": movement.transpose,
-    **dict.fromkeys(elementwise.UNARY, elementwise.unary),
+    **dict.fromkeys(tables.UNARY, tables.unary),
     **dict.fromkeys(pooling.REDUCTIONS, pooling.reduction),
 }
 
@@ -60,7 +60,7 @@ class Schedule:
 
 
 def _activations(op: Operator) -> list[Tensor]:
-    several = op.kind in (*elementwise.BINARY, "CONCATENATION")
+    several = op.kind in (*binary.BINARY, "CONCATENATION")
     return [*op.inputs[: None if several else 1], *op.outputs]
 
 

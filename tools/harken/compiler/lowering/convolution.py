@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from harken.compiler.fixed_point import rescale, single, split_scale
+from harken.compiler.fixed_point import rescale, single, split_rescaling
 from harken.compiler.graph import Array, Operator, UnsupportedError, check
 from harken.compiler.layers import Convolution, Depthwise, Scaling
 from harken.compiler.lowering.builder import Builder
@@ -21,9 +21,8 @@ def _parameters(op: Operator, weights: Array) -> tuple[Array, Scaling]:
     products = [source.scale * scale for scale in filters.scales]
     if op.kind == "FULLY_CONNECTED" and len(products) == 1:
         products = [single(products[0])]
-    split = [split_scale(product / output.scale) for product in products]
+    split = [split_rescaling(product / output.scale) for product in products]
     multiplier, shift = np.broadcast_to(split, (count, 2)).T
-    check(shift.min() > -31, "a scale is too large")
     bias = np.zeros(count, np.int64)
     if len(op.inputs) > 2:
         check(op.inputs[2].dtype == "int32", "the bias is not int32")

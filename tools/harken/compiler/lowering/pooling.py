@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from harken.compiler.fixed_point import split_scale
+from harken.compiler.fixed_point import split_rescaling
 from harken.compiler.geometry import Slide, slides
-from harken.compiler.graph import Array, Operator, check
+from harken.compiler.graph import Array, Operator
 from harken.compiler.layers import AveragePool, MaxPool, Scaling, SumPool
 from harken.compiler.lowering.builder import Builder
 
@@ -45,8 +45,7 @@ def pool(builder: Builder, op: Operator) -> None:
 
 def _sum_scaling(op: Operator, count: int) -> Scaling:
     source, output = op.inputs[0], op.output
-    multiplier, shift = split_scale(source.scale / output.scale)
-    check(shift > -31, "a scale is too large")
+    multiplier, shift = split_rescaling(source.scale / output.scale)
     if op.kind == "MEAN":
         headroom = min(count.bit_length() - 1, 31 - shift)
         multiplier, shift = (multiplier << headroom) // count, shift + headroom

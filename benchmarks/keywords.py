@@ -37,6 +37,7 @@ def at_8_khz(clip: Samples) -> Samples:
 
 MICROPHONES: dict[str, Callable[[Samples], Samples]] = {
     "as recorded": lambda clip: clip,
+    "with an offset": lambda clip: clip // 2 + 8000,
     "24 dB quieter": lambda clip: audio.to_pcm(clip / FULL_SCALE * 10 ** (-24 / 20)),
     **{f"clipped by {level} dB": partial(hard_clipped, level) for level in (6, 12)},
 }

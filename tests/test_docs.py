@@ -3,7 +3,9 @@
 import re
 import shlex
 import shutil
+from importlib import import_module
 from pathlib import Path
+from unittest import mock
 
 import click
 import numpy as np
@@ -38,6 +40,7 @@ def readers_folder(tmp_path, monkeypatch):
     speech = audio.read(DEMO_AUDIO)[:48000]
     files = {
         "speech.wav": speech,
+        "yes.wav": speech[16000:32000],
         "speech/talk.wav": speech[::-1],
         "noise/hiss.wav": scene(2, hiss=100),
         "recordings/yes/ann_nohash_0.wav": speech[16000:32000],
@@ -46,7 +49,14 @@ def readers_folder(tmp_path, monkeypatch):
     for name, samples in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         audio.write_wav(name, np.ascontiguousarray(samples))
-    Path("kws.tflite").write_bytes(load("commands").tflite)
+    for name in "kws.tflite", "model.tflite":
+        Path(name).write_bytes(load("commands").tflite)
+
+
+def assert_parses(command, arguments):
+    """All is checked but whether the reader's files exist."""
+    with mock.patch.object(click.Path, "convert", lambda self, value, *_: value):
+        command.make_context(command.name, list(arguments))
 
 
 @pytest.mark.parametrize("page", [*filter(commands_of, PAGES)], ids=lambda page: page.name)
@@ -54,14 +64,27 @@ def test_its_commands_work(page, cli, readers_folder):
     for name, *arguments in commands_of(page):
         line = shlex.join([name, *arguments])
         if NOT_RUN.search(f"{line} "):
-            context = click.Context(main.get_command(click.Context(main), name))
-            context.command.make_parser(context).parse_args(list(arguments))
+            assert_parses(main.get_command(click.Context(main), name), arguments)
             if name == "train":
                 output = arguments[arguments.index("-o") + 1]
                 shutil.copytree(load("hey_harken").folder, output, dirs_exist_ok=True)
         else:
             result = cli(name, *arguments)
             assert result.exit_code == 0, f"harken {line}\n{result.output}"
+
+
+def test_the_benchmarks_take_the_arguments_that_the_pages_give():
+    text = "".join(page.read_text("utf-8") for page in PAGES).replace("\\\n", " ")
+    lines = re.findall(r"python -m (benchmarks\.\w+)([^`\n]*)", text)
+    assert lines
+    for module, line in lines:
+        assert_parses(import_module(module).main, shlex.split(line))
+
+
+@pytest.mark.parametrize("name", ["compiler", "cost", "evaluation", "front-end", "listening"])
+def test_its_first_python_example_runs(name, readers_folder):
+    text = (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+    exec(re.search(r"^```python\n(.*?)^```", text, re.M | re.S)[1], {})
 
 
 @each_page

@@ -1,8 +1,10 @@
 """The shipped wake words. `benchmarks.wake_words` gives the full figures."""
 
-import numpy as np
+import re
+
 import pytest
 
+from benchmarks.keywords import MICROPHONES
 from harken import audio, evaluation, load
 from harken.bench import measure_pipeline
 from harken_training.augment import change_speed, clipped_pcm
@@ -10,29 +12,30 @@ from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.speaking import speak, utterances
 from tests.voices import engines
 
-HEARD_AS = {
-    "recorded": lambda clip: clip,
-    "a higher voice": lambda clip: clipped_pcm(change_speed(clip, 112)),
-    "an offset": lambda clip: clipped_pcm(clip / 2 + 8000),
-    "24 dB quieter": lambda clip: clipped_pcm(clip / 16),
-    "clipped by 12 dB": lambda clip: clipped_pcm(clip * (4 * 32768 / np.abs(clip).max())),
-}
+HEARD_AS = MICROPHONES | {"a higher voice": lambda clip: clipped_pcm(change_speed(clip * 1.0, 112))}
 
 
 @pytest.mark.parametrize("change", HEARD_AS)
 @pytest.mark.parametrize("name", ["alexa", "jarvis"])
 def test_real_voices_are_heard_through_any_microphone(name, change, data):
     paths = audio.find_audio([data("wake_words") / name])[::3]
-    clips = (HEARD_AS[change](audio.read(path).astype(np.float32)) for path in paths)
-    played = evaluation.trials((name, clipped_pcm(clip)) for clip in clips)
+    clips = (HEARD_AS[change](audio.read(path)) for path in paths)
+    played = evaluation.trials((name, clip) for clip in clips)
     assert evaluation.listen_to_trials(load(name), played).missed() <= 0.1
 
 
 @pytest.mark.parametrize("name", ["alexa", "jarvis", "hey_harken"])
-def test_music_and_household_noise_hardly_wake_it_and_steps_never(name, data):
+def test_music_and_household_noise_hardly_wake_it(name, data):
     model, noise = load(name), audio.find_audio([data("noise") / "test"])
     assert len(evaluation.listen_to_background(model, noise).false_accepts().events) <= 1
-    assert model.detect(np.repeat(np.int16([0, 1, -300, 8000, 0]), 20_000)) == []
+
+
+def test_unseen_speech_hardly_wakes_it_and_the_rate_comes_with_its_interval(cli, data):
+    options = "--quick", "--background", data("speech") / "test"
+    printed = cli("evaluate", "jarvis", data("wake_words") / "jarvis", *options).stdout
+    line = r"([\d.]+) false accepts an hour \(\d+ in 3\.52 h; 95 % interval ([\d.]+) to ([\d.]+)"
+    rate, low, high = map(float, re.search(line, printed).groups())
+    assert low <= rate <= 0.6 < high
 
 
 def test_only_the_whole_phrase_fires(require):

@@ -29,12 +29,9 @@ def signal(hard_signals):
 
 
 @pytest.fixture
-def build(tool):
+def build(needs):
     def program(settings, core, compiler, flags=()):
-        if compiler == "gcc":
-            tool("riscv64-unknown-elf-gcc" if core == "rv32" else "arm-none-eabi-gcc")
-        if core == "cortex-m55":
-            tool("qemu-system-arm")
+        needs(core, compiler)
         return Program(program_sources(settings), core, compiler, flags=flags)
 
     return program

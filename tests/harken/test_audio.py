@@ -5,19 +5,22 @@ import soundfile
 from scipy.signal import resample_poly
 
 from harken import HarkenError, audio, load
+from harken.boards.room import DEMO_AUDIO
 from tests.tones import HIGH, LOW, labels_of, scene, tone
 
 CLEAN = scene(3, (0.5, LOW), (2, HIGH))
 
 
-def at_rate(rate):
-    return resample_poly(CLEAN / 32768, rate, 16000).astype(np.float32)
+def at_rate(rate, samples=CLEAN):
+    return resample_poly(samples / 32768, rate, 16000).astype(np.float32)
 
 
-def encode(path, codec, rate):
+def encode(path, codec, rate, samples=CLEAN):
     with av.open(path, "w") as container:
         stream = container.add_stream(codec, rate, layout="stereo")
-        frame = av.AudioFrame.from_ndarray(np.tile(at_rate(rate), (2, 1)), "fltp", "stereo")
+        frame = av.AudioFrame.from_ndarray(
+            np.tile(at_rate(rate, samples), (2, 1)), "fltp", "stereo"
+        )
         frame.sample_rate, frame.pts = rate, 0
         container.mux(stream.encode(frame) + stream.encode(None))
 
@@ -54,6 +57,15 @@ def test_any_depth_rate_and_channel_count(tones, tmp_path, name, subtype, rate, 
 def test_what_phones_and_browsers_save(tones, tmp_path, name, codec):
     encode(tmp_path / name, codec, 48000)
     assert_same_events(load(tones), tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.m4a", "aac"), ("a.webm", "libopus"), ("a.mp3", "libmp3lame")]
+)
+def test_speech_gives_the_same_words_after_a_lossy_codec(tmp_path, name, codec):
+    model, speech = load("commands"), audio.read(DEMO_AUDIO)
+    encode(tmp_path / name, codec, 48000, speech)
+    assert labels_of(model.detect(audio.read(tmp_path / name))) == labels_of(model.detect(speech))
 
 
 @pytest.mark.parametrize("gains", [(1,), (1, 1), (1, 0), (0, 1), (1, -1), (0, 0, 1, 0)])

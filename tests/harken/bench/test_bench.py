@@ -75,11 +75,8 @@ PROMISED = {
 
 @pytest.mark.parametrize("compiler", ["zig", "gcc"])
 @pytest.mark.parametrize("core", cost.CORES)
-def test_cheaper_than_tflite_micro(peer_models, tool, core, compiler):
-    if compiler == "gcc":
-        tool("arm-none-eabi-gcc")
-    if core == "cortex-m55":
-        tool("qemu-system-arm")
+def test_cheaper_than_tflite_micro(peer_models, needs, core, compiler):
+    needs(core, compiler)
     rows, position = {row.title: row for row in cost.peer_rows(peer_models)}, cost.CORES.index(core)
     results = {title: rows[title].measure(core, compiler) for title in PROMISED}
     for title, factors in PROMISED.items():

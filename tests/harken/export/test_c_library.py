@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,10 +10,11 @@ from elftools.elf.elffile import ELFFile
 from harken import HarkenError, load
 from harken.export import c_library
 from harken.export.bundle import c_name
+from harken.frontend import FrontEndSettings
 from harken.link.messages import Detection, parse
 from harken.link.wire import Deframer
 from harken.model.info import Source
-from harken.toolchain.compilers import compiler_path, flag_table, packaged_program
+from harken.toolchain.compilers import compiler_path, flag_table, gcc_for, packaged_program
 from tests.tones import HIGH, LOW, scene, tone_model
 
 HERE = Path(__file__).parent
@@ -48,7 +50,7 @@ def commands(tmp_path_factory):
 @pytest.mark.parametrize("core", CORES)
 def test_it_compiles_cleanly_and_needs_no_allocator(commands, tmp_path, tool, core, compiler):
     if compiler == "gcc":
-        tool("riscv64-unknown-elf-gcc" if core == "rv32" else "arm-none-eabi-gcc")
+        tool(gcc_for(core))
     program = compiler_path("rv32" if core == "rv32" else "cortex-m4", compiler)
     start = [program, *(["cc"] if compiler == "zig" else []), *CORES[core][compiler], *WARNINGS]
     start += ["-Os", "-ffreestanding", "-fno-stack-protector", "-c", f"-I{commands / 'src'}"]
@@ -96,6 +98,35 @@ def test_old_and_new_files_do_not_compile_together(tmp_path, tool, stale):
     assert b"exports are mixed" in subprocess.run(command, capture_output=True).stderr
 
 
+def heard_by_export(tool, folder, samples, start=0):
+    """The lines "sample label" of the export "m", whose counters start `start` short of 2^32."""
+    shutil.copy(HERE / "one_model.c", folder)
+    units = [folder / "one_model.c", *folder.glob("src/*.c")]
+    run(
+        tool("cc"), *WARNINGS, f"-I{folder / 'src'}", f"-DSTART={start}", *units, "-o", folder / "a"
+    )
+    return run(folder / "a", input=samples.tobytes()).splitlines()
+
+
+def as_lines(events):
+    return [f"{round(event.time * 16000)} {event.label}" for event in events]
+
+
+def test_other_labels_bands_and_window_need_no_edit_of_the_program(tmp_path, tool):
+    other = tone_model(["only"], [HIGH], FrontEndSettings(window=256, step=128, bands=24))
+    for model in tone_model(), other:
+        c_library.export(model, tmp_path, "m")
+        assert heard_by_export(tool, tmp_path, TWO) == as_lines(model.detect(TWO)) != []
+
+
+def test_it_hears_across_the_wrap_of_32_bits(tmp_path, tool):
+    model = replace(tone_model(["low"], [LOW]), then=tone_model(["high"], [HIGH]), gate=True)
+    c_library.export(model, tmp_path, "m")
+    heard = heard_by_export(tool, tmp_path, TWO, start=20_000)
+    assert heard == as_lines(model.detect(TWO))
+    assert len(heard) == 2
+
+
 def test_exporting_again_replaces_only_the_export(tmp_path):
     c_library.export(tone_model(), tmp_path, "m", monitor=True)
     (tmp_path / "src" / "mine.c").touch()
@@ -120,6 +151,15 @@ def test_a_source_that_forbids_sale_is_flagged(tmp_path):
     model.info.sources.append(Source("a <b>voice", "CC BY-NC", False))
     c_library.export(model, tmp_path, "m")
     assert "a &lt;b&gt;voice | CC BY-NC | **not allowed" in (tmp_path / "ORIGINS.md").read_text()
+
+
+@pytest.mark.parametrize("kind", ["c", "tflm", "arduino", "esphome"])
+def test_every_format_lists_the_voices_and_their_licences(cli, tmp_path, kind):
+    assert cli("export", "alexa", "--format", kind, "-o", tmp_path).exit_code == 0
+    for archive in list(tmp_path.glob("*.zip")):
+        shutil.unpack_archive(archive, tmp_path)
+    [origins] = tmp_path.rglob("ORIGINS.md")
+    assert "Kokoro-82M v1.0 voices | Apache-2.0" in origins.read_text()
 
 
 @pytest.mark.parametrize(

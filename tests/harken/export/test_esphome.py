@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 from dataclasses import replace
 
@@ -41,6 +42,13 @@ def speech():
     ]
     samples = np.concatenate([np.pad(clip // 4, (24000, 8000)) for clip in speak(said)])
     return samples + np.random.default_rng(0).integers(-20, 20, len(samples), np.int16)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_manifest_saved_by_a_windows_editor_loads_alike(exported, tmp_path, encoding):
+    manifest = shutil.copytree(exported, tmp_path / "copy") / "hey_harken.json"
+    manifest.write_text(manifest.read_text(), encoding, newline="\r\n")
+    assert load(manifest).info == load(exported / manifest.name).info
 
 
 def test_tflite_micro_gives_our_scores_in_a_smaller_arena(exported, speech, require):

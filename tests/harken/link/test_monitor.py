@@ -11,7 +11,7 @@ import pytest
 from rich.console import Console
 
 from harken import audio
-from harken.boards import protocol_emulated
+from harken.boards import protocol_emulated, room
 from harken.link import records
 from harken.link.display import terminal_display
 from tests.firmware.support import (
@@ -110,6 +110,16 @@ def test_after_speech_only_long_digital_silence_is_a_dead_microphone(
     monitor, sound, seconds, faults
 ):
     assert monitor(np.pad(sound, (0, 16000 * seconds))).summary["microphone"] == faults
+
+
+def test_a_stall_of_300_ms_is_shown_and_detection_recovers(monitor, sound, monkeypatch):
+    late = np.pad(sound, (32_000, 0))
+    parts = [*late[:16_000].reshape(-1, 128), late[16_000:20_864], *late[20_864:].reshape(-1, 128)]
+    monkeypatch.setattr(room, "play", lambda *_, **__: iter(parts))
+    report = monitor(sound)
+    assert report.summary["dropped_seconds"] == pytest.approx(0.296)
+    assert "the board dropped 296 ms of audio" in [each["text"] for each in report.all("notice")]
+    assert report.summary["events"] == len(host_events("tones", sound)) > 0
 
 
 def test_gain_cures_a_quiet_microphone(monitor, sound):

@@ -3,6 +3,7 @@ import re
 
 import numpy as np
 import pytest
+import soundfile
 
 from harken import audio, frontend
 from harken.boards.room import DEMO_AUDIO
@@ -12,7 +13,7 @@ from harken.playground.page import page as make_page
 from harken.playground.page import write_folder
 from tests.browser import chromium, fits_a_phone, visit
 from tests.recordings import record
-from tests.tones import HIGH, LOW, tone_model
+from tests.tones import HIGH, LOW, scene, tone_model
 
 AWKWARD = ('<b>"x', "</script><!--")
 READY = "#listen:enabled"
@@ -82,6 +83,13 @@ def test_the_example_is_the_demos_clip(browser, tmp_path):
         page.wait_for_selector("#status:has-text('eight commands, ')")
         assert shown_events(page, 0) == as_shown(model.detect(audio.read(DEMO_AUDIO)))
         assert len(labels(page)) == 8
+
+
+def test_a_file_with_one_channel_inverted_is_heard(page, tmp_path):
+    stereo = np.outer(scene(3, (1, LOW)), [1, -1]).astype(np.int16)
+    soundfile.write(tmp_path / "inverted.wav", stereo, 16000)
+    open_file(page, tmp_path / "inverted.wav")
+    assert labels(page) == [AWKWARD[0]]
 
 
 def test_the_microphone_gives_the_events_of_detect(page, cli, peer_models, spoken):

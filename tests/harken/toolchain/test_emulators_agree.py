@@ -26,10 +26,8 @@ PROGRAMS = {
 
 @pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_same_output_instructions_and_stack(name, compiler, tool):
-    tool("qemu-system-arm")
-    if compiler == "gcc":
-        tool("arm-none-eabi-gcc")
+def test_same_output_instructions_and_stack(name, compiler, needs):
+    needs("cortex-m55", compiler)
     seed = COMPILERS.index(compiler)
     sources, size, capacity = PROGRAMS[name](seed)
     program = Program(sources, "cortex-m4", compiler)

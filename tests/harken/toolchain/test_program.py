@@ -6,7 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from harken import load
 from harken.errors import HarkenError
+from harken.evaluation.probe import probe_sources
 from harken.targets import COMPILERS, TARGETS
 from harken.toolchain import BuildError, Program, ProgramError, build
 from harken.toolchain.compilers import bare_metal_command
@@ -45,13 +47,9 @@ RUNNING_SUM = sources("""
 
 
 @pytest.fixture
-def program(tool):
+def program(tool, needs):
     def make(sources, target="host", compiler="zig", **options):
-        if target == "cortex-m55":
-            tool("qemu-system-arm")
-        if compiler == "gcc":
-            gcc = {"host": "gcc", "rv32": "riscv64-unknown-elf-gcc"}
-            tool(gcc.get(target, "arm-none-eabi-gcc"))
+        needs(target, compiler)
         if options.get("sanitize"):
             tool("cc")
         return Program(sources, target, compiler, **options)
@@ -221,7 +219,7 @@ def test_cache_follows_the_runtime_headers_that_are_included(tmp_path, monkeypat
     ("triple", "magic"), [("aarch64-macos", b"\xcf\xfa\xed\xfe"), ("x86_64-windows-gnu", b"MZ")]
 )
 def test_host_library_cross_compiles(triple, magic):
-    library = build.build_library(RUNNING_SUM, triple=triple).read_bytes()
+    library = build.build_library(probe_sources(load("commands")), triple=triple).read_bytes()
     assert library.startswith(magic)
     assert b"harken_program_run" in library
 

@@ -22,12 +22,12 @@ def describe(advice: "Advice") -> str:
         f"threshold {advice.threshold:.2f}: {_rate(advice.false_accepts_per_hour)} "
         "false accepts in an hour of speech",
     ]
-    if advice.rating != "good" and advice.false_accepts_per_hour < advice.ease:
+    if advice.triggers_easily and advice.false_accepts_per_hour < advice.ease:
         lines += [
             "Warning: it triggers easily. To hear most speakers it would need a threshold with",
             f"false accepts at {_rate(advice.ease)} an hour, so this one is strict and will miss "
             "some. Choose a longer phrase.",
         ]
-    elif advice.rating != "good":
+    elif advice.triggers_easily:
         lines.append("Warning: it triggers easily. A longer phrase would have fewer false accepts.")
     return "\n  ".join(lines)

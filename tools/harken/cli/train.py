@@ -135,9 +135,8 @@ def _warn_of_easy_phrases(phrases: "list[Phrase]") -> None:
             [advice] = phrase_model([text], say=say)[1]
         except HarkenError:  # The phoneme decoder has narrower limits than training has.
             continue
-        if advice.rating == "poor":
+        if advice.triggers_easily:
             like = f" and sounds like {', '.join(advice.sounds_like)}" if advice.sounds_like else ""
             console.print(
-                f'Warning: "{text}" triggers easily{like}, so its threshold will be strict. '
-                "Three syllables or more work best."
+                f'Warning: "{text}" triggers easily{like}. Three syllables or more work best.'
             )

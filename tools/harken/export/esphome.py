@@ -11,6 +11,7 @@ from harken.csource import c_identifier
 from harken.detection.settings import threshold_byte
 from harken.documents import json_bytes
 from harken.errors import HarkenError
+from harken.export.bundle import origins
 from harken.frontend.settings import micro
 from harken.model.folder import INFO
 from harken.model.manifest import Manifest, Micro
@@ -31,7 +32,7 @@ _SAMPLES_PER_MS = 16
 
 
 def export(model: Model, folder: Path) -> None:
-    """Writes NAME.tflite and NAME.json for each keyword, and the YAML that loads them."""
+    """Writes NAME.tflite and NAME.json for each keyword, the YAML that loads them, and credits."""
     graph = _streaming_graph(model)
     info = model.info
     files: dict[str, bytes] = {}
@@ -68,6 +69,7 @@ def export(model: Model, folder: Path) -> None:
         '        format: "Heard %s"\n'
         '        args: ["wake_word.c_str()"]\n'
     ).encode()
+    files |= {name: text.encode() for name, text in origins(model.credits).items()}
     with staged_folder(folder, marker=YAML) as stage:
         for name, content in files.items():
             (stage / name).write_bytes(content)

@@ -39,6 +39,10 @@ class Advice:
     sounds_like: list[str]
     """Common words, and other phrases of the same model, the nearest first."""
 
+    @property
+    def triggers_easily(self) -> bool:
+        return self.rating != "good"
+
 
 def _sounds_like(phrase: Phrase, others: Sequence[Phrase], calibration: Calibration) -> list[str]:
     known = {other.text: other.chains[0] for other in others} | {

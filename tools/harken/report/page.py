@@ -23,7 +23,7 @@ from harken.report.html import data_address, render_page
 Saliency = Callable[[NDArray[np.int8], int], NDArray[np.float32]]
 """From a window of features and the number of a label to the weight of each cell, 0 to 1."""
 
-MOST_EXPLAINED = 9
+MOST_EXPLAINED = 12
 _EXCERPT = 3 * SAMPLE_RATE
 _AFTER = SAMPLE_RATE // 2
 

@@ -22,11 +22,22 @@ export async function decode(file) {
   const channels = Array.from({ length: decoded.numberOfChannels }, (_, at) =>
     decoded.getChannelData(at),
   );
-  const live = channels.filter((channel) => channel.some(Boolean));
-  return toPcm(
-    channels[0].map((_, at) =>
-      live.reduce((sum, channel) => sum + (32768 * channel[at]) / live.length, 0),
-    ),
+  return toPcm(mixedDown(channels));
+}
+
+/** As harken.audio does it: an empty or inverted channel must not weaken the loudest. */
+function mixedDown(channels) {
+  const product = (a, b) => a.reduce((sum, value, at) => sum + value * b[at], 0);
+  const powers = channels.map((channel) => product(channel, channel));
+  const most = Math.max(...powers);
+  const loudest = channels[powers.indexOf(most)];
+  const weights = channels.map((channel, at) => {
+    if (powers[at] < most / 1000) return 0;
+    return product(channel, loudest) < -0.9 * Math.sqrt(powers[at] * most) ? -1 : 1;
+  });
+  const gain = 32768 / weights.filter(Boolean).length;
+  return loudest.map(
+    (_, at) => gain * channels.reduce((sum, channel, one) => sum + weights[one] * channel[at], 0),
   );
 }
 

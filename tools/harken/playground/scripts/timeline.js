@@ -106,8 +106,8 @@ export class Lane {
     ];
     const shown = steps.filter((step) => isShown(view, step));
     if (!steps.length) sheet.text("The score of each word", 0.5, 0.45);
-    sheet.text("score 1", 1, 1);
-    sheet.text("0", 1, 0);
+    sheet.text("score 1", 0, 1);
+    sheet.text("0", 0, 0);
     const isShared = new Set(model.keywords.map((label) => thresholds[label])).size === 1;
     for (const label of model.keywords) {
       const [colour, threshold] = [this.#colour(label), thresholds[label] / 255];

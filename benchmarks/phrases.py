@@ -92,7 +92,8 @@ def show(engine: str, figures: dict, hours: float) -> None:
 def main(recordings: Path, noise: Path, speech: Path) -> None:
     folders = sorted(path for path in recordings.iterdir() if path.is_dir())
     noises, sentences = audio.find_audio([noise]), audio.find_audio([speech])
-    print(f"{'missed':<24}{'clean':>14}{'noise':>14}{'speech after':>14}{'false accepts':>20}")
+    titles = "".join(f"{title:>14}" for title in ("clean", "noise", "speech after", "clipped"))
+    print(f"{'missed':<24}{titles}{'false accepts':>20}")
     ours = {}
     for folder in folders:
         model, _ = phrase_model([folder.name])

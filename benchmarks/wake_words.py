@@ -15,6 +15,7 @@ import numpy as np
 import pymicro_wakeword
 
 import harken
+from benchmarks.keywords import hard_clipped
 from benchmarks.stock_alexa import peer_events
 from harken import audio
 from harken.evaluation import Background, Recall, listen_to_background, listen_to_trials, trials
@@ -32,12 +33,13 @@ def conditions(folder: Path, noise: list[Path], speech: list[Path]) -> dict[str,
         "clean": list(trials(clips)),
         "noise": list(trials(clips * NOISE_DRAWS, noise=noise)),
         "speech after": list(trials(clips, speech_after=speech)),
+        "clipped": list(trials((label, hard_clipped(12, clip)) for label, clip in clips)),
     }
 
 
 def row(title: str, missed: list[float], accepts: list[int], remark: str = "") -> None:
     shares = "".join(f"{share:14.1%}" for share in missed)
-    print(f"{title:<24}{shares:42}{''.join(f'{n:20}' for n in accepts)}  {remark}", flush=True)
+    print(f"{title:<24}{shares:56}{''.join(f'{n:20}' for n in accepts)}  {remark}", flush=True)
 
 
 def accepts_at(backgrounds: list[Background], threshold: float | None) -> list[int]:

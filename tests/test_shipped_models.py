@@ -1,15 +1,18 @@
+import random
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
-from benchmarks import endurance
+from benchmarks.keywords import MICROPHONES
 from harken import audio, load
 from harken.boards.room import DEMO_AUDIO
 from harken.comparison.stages import compare
+from harken.evaluation import one_event_share
+from harken.evaluation.selection import select
 from harken.pipeline.loading import shipped_models
+from tests.tones import labels_of
 
 IN_OLD_RUNTIME = """
 import sys
@@ -39,9 +42,38 @@ def test_it_may_be_sold(name):
     assert {source.commercial for source in load(name).credits} == {True}
 
 
-def test_words_after_each_of_24_quiet_hours_are_heard_on_time():
-    result = CliRunner().invoke(endurance.main, ["--days", "1"], catch_exceptions=False)
-    assert "8 events in the first hour; 0 of the next 23 hours differ" in result.stdout
+@pytest.mark.parametrize("microphone", ["with an offset", "24 dB quieter", "clipped by 12 dB"])
+@pytest.mark.parametrize(
+    ("name", "folder"), [("commands", "speech_commands"), ("digits", "digits")]
+)
+def test_a_poor_microphone_costs_at_most_a_tenth(name, folder, microphone, data):
+    model = load(name)
+    chosen = random.Random(0).sample(select(model.info, str(data(folder))).spoken, 336)
+    clips = [(clip.label, audio.read(clip.path)) for clip in chosen]
+    heard = [(label, MICROPHONES[microphone](clip)) for label, clip in clips]
+    assert one_event_share(model, heard) >= 0.9 * one_event_share(model, clips)
+
+
+@pytest.mark.parametrize("level", [0, 1, 10, 300, 8000])
+@pytest.mark.parametrize("name", shipped_models())
+def test_silence_hiss_and_steps_never_fire(name, level):
+    model, hiss = load(name), np.random.default_rng(0).normal(0, level, 160_000)
+    assert model.detect(audio.to_pcm(hiss / 32768)) == []
+    assert model.detect(audio.to_pcm(np.pad(hiss, 32_000) / 32768)) == []
+    assert model.detect(np.repeat(np.int16([0, level, -level, 4 * level, 0]), 20_000)) == []
+
+
+@pytest.mark.parametrize("gate", [False, True])
+def test_it_still_hears_after_24_quiet_hours(gate):
+    model, words = load("commands", gate=gate), audio.read(DEMO_AUDIO)
+    hour = np.random.default_rng(0).integers(-8, 9, 3600 * 16000, np.int16)
+    with model.listen() as listener:
+        assert [event for _ in range(24) for event in listener.feed(hour)] == []
+        events = listener.feed(words) + listener.finish()
+    expected = model.detect(words)
+    assert labels_of(events) == labels_of(expected) == model.keywords
+    times = [event.time - 24 * 3600 for event in events]
+    assert times == pytest.approx([event.time for event in expected], abs=0.05)
 
 
 def test_they_run_in_the_last_tflite_runtime(tool, tmp_path):

@@ -55,7 +55,9 @@ def main(data: Path, voices: Path | None, output: Path) -> None:
             conditions=replace(usual.conditions, narrow_band=0.4, snr_db=(8, 45)),
             firing=replace(usual.firing, false_alarm_weight=0.1),
         ),
-        steps=4000,
+        steps=6000,
+        # Speech is full of "to", "for" and "won", and each counts as a false accept.
+        false_accepts_per_hour=30,
         sources=[stated_source(*source) for source in SOURCES.items()],
         extra_clips=said_alone(data / "speech_commands"),
     )

@@ -27,4 +27,4 @@ python -m harken_training.phonemes "$data/speech/train" "$more/an4" "$more/mini_
     --source "CMU Pronouncing Dictionary (Carnegie Mellon University)" "BSD-style" \
     --source "ESC-10 (Karol J. Piczak), ambience and music from Freesound and others" "CC0, CC BY" \
     --source "OpenAIR and MIT IR Survey impulse responses" "public domain, CC BY, CC BY-SA" \
-    --work "${TMPDIR:-/tmp}/harken-phonemes" -o "$(dirname "$0")" "$@"
+    --batches 155000 --work "${TMPDIR:-/tmp}/harken-phonemes" -o "$(dirname "$0")" "$@"

@@ -7,6 +7,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from operator import length_hint
 from pathlib import Path
 from typing import TypeVar
 
@@ -41,19 +42,19 @@ def _logged(stage: str, done: Callable[[], str] = lambda: "") -> Iterator[None]:
 
 
 def track(items: Iterable[Item], description: str, *, total: float | None = None) -> Iterable[Item]:
-    bar = rich.progress.Progress(
-        *rich.progress.Progress.get_default_columns(),
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        disable=not console.is_terminal,
-    )
-
-    def done() -> str:
-        return "".join(f" {task.percentage:.0f} %" for task in bar.tasks if task.total)
-
-    with bar if console.is_terminal else _logged(description, done):
-        yield from bar.track(items, total=total, description=escape(description))
+    if console.is_terminal:
+        columns = rich.progress.Progress.get_default_columns()
+        bar = rich.progress.Progress(
+            *columns, console=console, transient=True, redirect_stdout=False
+        )
+        with bar:
+            yield from bar.track(items, total=total, description=escape(description))
+        return
+    count, done = total or length_hint(items), 0
+    with _logged(description, lambda: f" {100 * done / count:.0f} %" if count else ""):
+        for item in items:
+            yield item
+            done += 1
 
 
 def status(text: str) -> AbstractContextManager[object]:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import resample_poly
 
+from benchmarks.keywords import MICROPHONES
 from harken import audio
 from harken.bench import measure_pipeline
 from harken.phonetics import espeak
@@ -34,10 +35,16 @@ def test_the_nearer_of_two_like_phrases_wins():
     assert [event.label for event in events] == texts
 
 
-def test_real_voices_are_heard(data):
-    model, _ = phrase_model(["jarvis"])
-    clips = audio.find_audio([data("wake_words") / "jarvis"])[::8]
-    assert np.mean([len(model.detect(audio.read(clip))) == 1 for clip in clips]) > 0.6
+@pytest.mark.parametrize("text", ["jarvis", "snowboy"])
+def test_real_voices_are_heard_and_a_poor_microphone_costs_at_most_a_tenth(data, text):
+    model, _ = phrase_model([text])
+    clips = [audio.read(path) for path in audio.find_audio([data("wake_words") / text])[::3]]
+    heard = {
+        name: np.mean([len(model.detect(microphone(clip))) == 1 for clip in clips])
+        for name, microphone in MICROPHONES.items()
+    }
+    assert heard["as recorded"] > 0.85
+    assert min(heard.values()) >= 0.9 * heard["as recorded"], heard
 
 
 def test_it_fits_its_budget_on_cortex_m4_and_ten_phrases_add_little(marvin):

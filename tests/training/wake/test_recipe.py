@@ -1,6 +1,7 @@
-"""One short training, and what must hold of it."""
+"""Short trainings, and what must hold of them."""
 
 import socket
+from itertools import islice
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 from harken import HarkenError, audio, load
 from harken.export import esphome
+from harken_training.synthesis import material
 from harken_training.synthesis.material import Counts
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.speaking import speak, utterances
@@ -25,29 +27,33 @@ def heard(model, clip):
     return [event.label for event in model.detect(room + np.pad(clip // 3, (32000, 16000)))]
 
 
-def test_offline_a_typed_phrase_becomes_firmware_that_ignores_its_false_triggers(
+def test_offline_a_typed_phrase_becomes_firmware_and_unlearns_its_false_triggers(
     require, data, cli, monkeypatch, tmp_path
 ):
     voice = engines(require, "piper")[0]
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it went online"))
-    triggers = speak(utterances(voice, Phrase.parse("hey martian"), 10))
+    monkeypatch.setattr(material, "COUNTS", COUNTS)
+    unseen = speak(utterances(voice, PHRASE, 10, seed=9))
+
+    def trained(*more):
+        options = "--engines", "piper,espeak", "--false-accepts", 20, "--steps", 500, *more
+        background = "--background", data("speech") / "train" / "251"
+        result = cli("train", "--phrase", PHRASE.text, *options, *background, "-o", tmp_path / "m")
+        assert result.exit_code == 0, result.output
+        model = load(tmp_path / "m")
+        assert sum(heard(model, clip) == ["hey_marvin"] for clip in unseen) >= 8
+        return model
+
+    first = trained()
+    texts = "hey marvel", "hey marlin", "hey martian", "they marvin"
+    near = (clip for text in texts for clip in speak(utterances(voice, Phrase.parse(text), 10)))
+    triggers = list(islice((clip for clip in near if heard(first, clip)), 10))
+    assert len(triggers) == 10
     (tmp_path / "triggers").mkdir()
     for number, clip in enumerate(triggers):
         audio.write_wav(tmp_path / "triggers" / f"{number}.wav", clip)
-    recipe = Recipe(
-        phrases=[PHRASE],
-        voices=VOICES,
-        background=[data("speech") / "train" / "251"],
-        false_triggers=[tmp_path / "triggers"],
-        false_accepts_per_hour=20,
-        counts=COUNTS,
-        steps=500,
-    )
-    train(recipe, tmp_path / "model")
 
-    model = load(tmp_path / "model")
-    unseen = speak(utterances(voice, PHRASE, 10, seed=9))
-    assert sum(heard(model, clip) == ["hey_marvin"] for clip in unseen) >= 8
+    model = trained("--false-triggers", tmp_path / "triggers")
     assert sum(bool(heard(model, clip)) for clip in triggers) <= 1
     assert model.info.quality["synthetic"]["hey_marvin"]["clips"] == 3
     assert "own_recordings" not in model.info.quality
@@ -92,6 +98,8 @@ def test_the_command_takes_data_or_a_phrase(cli, tmp_path):
     assert "no words" in cli("train", "--phrase", "", "-o", tmp_path / "out").stderr
 
 
-def test_an_easy_phrase_gets_its_warning_with_an_override_too(cli, tmp_path):
-    options = "--say", "yo=Y OW1", "--engines", "none", "-o", tmp_path / "out"
-    assert '"yo" triggers easily' in cli("train", "--phrase", "yo", *options).stderr
+@pytest.mark.parametrize(("text", "say"), [("go", []), ("echo", []), ("yo", ["--say", "yo=Y OW1"])])
+def test_an_easy_phrase_gets_an_early_warning_that_names_its_neighbours(cli, tmp_path, text, say):
+    options = *say, "--engines", "none", "-o", tmp_path / "out"
+    remarks = cli("train", "--phrase", text, *options).stderr
+    assert f'"{text}" triggers easily and sounds like ' in remarks

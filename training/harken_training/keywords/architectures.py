@@ -49,10 +49,16 @@ ARCHITECTURES = {
         front_end=FrontEndSettings(window=512, step=500, bands=32, floor_db=-90),
         network=networks.small_cnn,
         conditions=Conditions(
-            room=0.05, noise=1, snr_db=(15, 60), colour=0, level_db=(-38, -10), overload=0
+            emphasis=0.5,
+            room=0.05,
+            noise=1,
+            snr_db=(25, 75),
+            colour=0,
+            level_db=(-38, -10),
+            overload=0,
         ),
-        variation=Variation(tempo=False, masks=False),
-        firing=Firing(smoothing_steps=1, allowed_seconds=(-0.2, 0.6), false_alarm_weight=0.1),
+        variation=Variation(masks=False),
+        firing=Firing(smoothing_steps=1, allowed_seconds=(-0.2, 0.6), false_alarm_weight=0.2),
         most_steps=24_000,
     ),
 }

@@ -31,7 +31,6 @@ class Variation:
     """What changes from one showing to the next."""
 
     pitch: bool = True
-    tempo: bool = True
     masks: bool = True
 
 
@@ -95,7 +94,7 @@ class _Pool:
     def batch(self, rng: np.random.Generator, variation: Variation) -> Batch:
         chosen = rng.integers(min(self.made, POOL_SCENES), size=BATCH_SCENES)
         frames, step = self._frames, self._front_end.step
-        tempos = np.exp(rng.uniform(-0.17, 0.17, BATCH_SCENES) * variation.tempo)
+        tempos = np.exp(rng.uniform(-0.17, 0.17, BATCH_SCENES))
         # A slower tempo must not push the word's end out of the scene.
         tempos = np.maximum(tempos, self._ends[chosen] * step / (self._scenes.length - AFTER_WORD))
         offsets = rng.uniform(0, 30 * MS / step, BATCH_SCENES)

@@ -45,6 +45,8 @@ def with_backbone(recipe: Recipe, pronunciations: Mapping[str, Phrase]) -> Recip
     # Synthetic clips come with no room and no noise of their own.
     design = recipe.architecture
     conditions = replace(design.conditions, emphasis=1, noise=0.98, room=0.35, colour=0.6)
+    # Clipping disturbs the backbone's features more than plain log-mel.
+    conditions = replace(conditions, overload=0.4, overload_db=(0, 16))
     # With few examples a strict loss would answer "unknown" to every new voice.
     firing = replace(design.firing, false_alarm_weight=min(design.firing.false_alarm_weight, 0.15))
     return replace(

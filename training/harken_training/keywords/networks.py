@@ -29,9 +29,11 @@ def small_cnn(outputs: int, word_frames: int) -> keras.Model:
     x = layers.Reshape((-1, 32, 1), name="picture")(features)
     # Started 50 times smaller than usual, the first filters show only what they have learnt.
     faint = keras.initializers.VarianceScaling(50**-2, "fan_avg", "uniform")
-    for number, (filters, start) in enumerate([(8, faint), (16, "glorot_uniform")]):
+    # Without a bias above zero, a quarter of them die before they have grown.
+    first = {"kernel_initializer": faint, "bias_initializer": keras.initializers.Constant(0.05)}
+    for number, (filters, start) in enumerate([(8, first), (16, {})]):
         name = f"spectral{number}"
-        x = layers.Conv2D(filters, 5, activation="relu", kernel_initializer=start, name=name)(x)
+        x = layers.Conv2D(filters, 5, activation="relu", name=name, **start)(x)
         x = layers.MaxPooling2D(name=f"{name}_pool")(x)
     # The dense layer on the last 5 x 5 x 16 values, as a convolution so that it streams.
     return keras.Model(features, logits(folded(x), outputs, kernel=5))

@@ -16,7 +16,14 @@ from harken_training.phonemes.scenes import Pool, SceneMaker
 from harken_training.phonemes.speech import Labelled
 
 CONDITIONS = Conditions(
-    room=0.35, noise=0.75, snr_db=(3, 33), white_share=0.1, recorded_share=0.6, level_db=(-48, -8)
+    room=0.35,
+    noise=0.75,
+    snr_db=(3, 33),
+    white_share=0.1,
+    recorded_share=0.6,
+    level_db=(-48, -8),
+    overload=0.22,
+    overload_db=(-2, 14),
 )
 _PEAK_RATE = 8e-3
 _FIRST_BATCHES = 1500

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -28,7 +27,7 @@ from harken_training.wake.batches import (
     batches,
 )
 from harken_training.wake.loss import WakeLoss
-from harken_training.wake.scenes import ClipSource, Features, Pool, Stage
+from harken_training.wake.scenes import Features, Pool, Source, Stage
 
 _POOL_SCENES = 6000
 _FULL_SHARES = 4
@@ -124,25 +123,33 @@ def _supplies(lessons: Lessons, schedule: Schedule, stage: Stage, miner: Miner) 
     def hard_scene(rng: np.random.Generator) -> Features:
         return stage.background_scene(miner.hard_moment(rng))
 
-    def add(source: ClipSource, share: float, label: int = NO_PHRASE, margin: float = 0) -> None:
-        pool = Pool(stage, source, max(int(_POOL_SCENES * share), 1), schedule.showings)
+    def hard_clip(rng: np.random.Generator) -> Features:
+        return stage(rng, stage.background_clip(rng, miner.hard_moment(rng)))
+
+    def add(source: Source, share: float, label: int = NO_PHRASE, margin: float = 0) -> None:
+        pool = Pool(source, stage.frames, max(int(_POOL_SCENES * share), 1), schedule.showings)
         supplies.append(Supply(pool, share, label, margin))
 
     def add_clips(
-        clips: Sequence[Clip], share: float, label: int = NO_PHRASE, margin: float = 0
+        clips: Sequence[Clip],
+        share: float,
+        label: int = NO_PHRASE,
+        margin: float = 0,
+        clear: bool = False,
     ) -> None:
         if clips:
-            add(partial(any_of, items=clips), share, label, margin)
+            add(lambda rng: stage(rng, any_of(rng, clips), clear), share, label, margin)
 
     synthetic, triggers = lessons.synthetic, lessons.false_triggers
     supplies = [
         Supply(any_scene, schedule.random_share),
         Supply(hard_scene, schedule.hard_share / 2),
     ]
-    add(lambda rng: stage.background_clip(rng, miner.hard_moment(rng)), schedule.hard_share / 2)
+    add(hard_clip, schedule.hard_share / 2)
     add_clips(synthetic.sound_alikes, schedule.sound_alike_share)
     add_clips(synthetic.rewordings, schedule.rewording_share, margin=_OVERRULING)
-    add_clips(synthetic.twins, schedule.twin_share, margin=_OVERRULING)
+    # With its one sound hidden, a twin would teach the model to doubt the phrase itself.
+    add_clips(synthetic.twins, schedule.twin_share, margin=_OVERRULING, clear=True)
     add_clips(synthetic.decoys, schedule.decoy_share)
     add_clips(triggers, min(0.1, 0.005 * len(triggers) + 0.02), margin=_OVERRULING)
     for label, phrase in enumerate(lessons.phrases):

@@ -1,6 +1,8 @@
 """Scenes to learn from: a clip in some room and noise, with or without other speech around it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +34,7 @@ FRAMES_AFTER = 50
 CONDITIONS = Conditions(
     room=0.45, noise=0.97, snr_db=(0, 28), white_share=0.1, recorded_share=0.7, colour=0.7
 )
+_CLEAR = replace(CONDITIONS, room=0.15, snr_db=(20, 40))
 _SPEED_PERCENT = (86, 118)
 _SPEECH_BEFORE, _SPEECH_AFTER = 0.15, 0.35
 _LATE_START = 0.2
@@ -39,7 +42,7 @@ _SPEECH_SHARE = 0.04
 _LEAST_NOISE, _CHECKED_SAMPLES, _MOST_CHECKED = 2 * SAMPLE_RATE, 6 * SAMPLE_RATE, 400
 
 Features = NDArray[np.int8]
-ClipSource = Callable[[np.random.Generator], Clip]
+Source = Callable[[np.random.Generator], Features]
 
 
 def _noise_in(corpus: Corpus) -> list[Path]:
@@ -68,17 +71,20 @@ class Stage:
         self.frames_before, self.frames = frames_before, frames_before + FRAMES_AFTER
         self._background = background
         noise = [*noise, *(path for corpus in background.corpora for path in _noise_in(corpus))]
-        self._augment = Augmenter(
-            CONDITIONS,
+        augmenter = partial(
+            Augmenter,
             noise=AudioBank.from_files(noise, "noise") if noise else None,
             speech=max((corpus.bank for corpus in background.corpora), key=lambda b: b.hours),
             rooms=rooms,
         )
+        self._augment, self._augment_mildly = augmenter(CONDITIONS), augmenter(_CLEAR)
 
-    def __call__(self, rng: np.random.Generator, clip: Clip) -> Features:
+    def __call__(self, rng: np.random.Generator, clip: Clip, clear: bool = False) -> Features:
+        """`clear` hides none of the clip's sounds."""
         length, end = FRONT_END.samples(self.frames), self.frames_before * FRONT_END.step
         percent = int(rng.integers(*_SPEED_PERCENT))
-        words = change_speed(vary_emphasis(rng, clip.samples.astype(np.float32)), percent)
+        words = clip.samples.astype(np.float32)
+        words = change_speed(words if clear else vary_emphasis(rng, words), percent)
         start = end - (clip.stop - clip.start) * 100 // percent
         wave = place(words, end - clip.stop * 100 // percent, length)
         if rng.random() < _SPEECH_BEFORE:
@@ -87,7 +93,7 @@ class Stage:
         if rng.random() < _SPEECH_AFTER:
             after = end + int(rng.integers(-50 * MS, 150 * MS))
             wave += place(self._talk(rng, length - after, words), after, length)
-        heard = self._augment(rng, wave)
+        heard = (self._augment_mildly if clear else self._augment)(rng, wave)
         if rng.random() < _LATE_START:  # The microphone has only just come on.
             heard[: rng.integers(max(start - 100 * MS, 1))] = 0
         return frontend.features(FRONT_END, heard)
@@ -112,14 +118,14 @@ class Stage:
 class Pool:
     """The newest scenes of one source. Making one costs more than using it, so each is reused."""
 
-    def __init__(self, stage: Stage, source: ClipSource, size: int, showings: int) -> None:
-        self._stage, self._source, self._showings = stage, source, showings
-        self._scenes = np.empty((size, stage.frames, FRONT_END.bands), np.int8)
+    def __init__(self, source: Source, frames: int, size: int, showings: int) -> None:
+        self._source, self._showings = source, showings
+        self._scenes = np.empty((size, frames, FRONT_END.bands), np.int8)
         self._made = self._shown = 0
 
     def __call__(self, rng: np.random.Generator) -> Features:
         if self._shown % self._showings == 0 or self._made < len(self._scenes) // 10:
-            self._scenes[self._made % len(self._scenes)] = self._stage(rng, self._source(rng))
+            self._scenes[self._made % len(self._scenes)] = self._source(rng)
             self._made += 1
         self._shown += 1
         return self._scenes[rng.integers(min(self._made, len(self._scenes)))]

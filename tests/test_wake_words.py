@@ -47,7 +47,7 @@ def test_only_the_whole_phrase_fires(require):
         return 8 - evaluation.listen_to_trials(model, played).delays().count(None)
 
     assert fired("hey harken") == 8
-    others = "hey", "harken", "harken hey", "hey there harken", "okay google"
+    others = "hey", "harken", "harken hey", "hey there harken", "hey parking", "okay google"
     assert {text: fired(text) for text in others} == dict.fromkeys(others, 0)
 
 

@@ -20,7 +20,7 @@ def numbered(folder, count):
 def test_held_back_audio_and_the_phrase_itself_never_reach_training(tmp_path):
     (tmp_path / "00.txt").write_text("Well, HEY Marvin's here")
     (tmp_path / "30.txt").write_text("they marvined")
-    chunks = Background(numbered(tmp_path, 40), ["hey marvin"], LOG_MEL, 5)
+    chunks = Background(numbered(tmp_path, 40), ["hey marvin"], LOG_MEL, 300)
     rng = np.random.default_rng(0)
     trained = {level for _ in range(1000) for level in chunks.stretch(rng, 100_000)[[0, -1]]}
     held = np.concatenate(list(chunks.held_back_audio(most_hours=1)))
@@ -30,15 +30,18 @@ def test_held_back_audio_and_the_phrase_itself_never_reach_training(tmp_path):
 
 
 def test_half_a_minute_still_has_a_part_held_back_and_fills_any_stretch(tmp_path):
-    chunks = Background(numbered(tmp_path, 4), ["go"], LOG_MEL, 0.5)
+    chunks = Background(numbered(tmp_path, 4), ["go"], LOG_MEL, 30)
     assert np.unique(*chunks.held_back_audio(most_hours=1)).tolist() == [3]
     stretch = chunks.stretch(np.random.default_rng(0), 3 * CHUNK_SAMPLES)
     assert (len(stretch), len(np.unique(stretch))) == (3 * CHUNK_SAMPLES, 1)
 
 
-def test_too_little_background_is_refused(tmp_path):
-    with pytest.raises(HarkenError, match=r"only 0\.1 minutes"):
-        Background(numbered(tmp_path, 1), ["hey marvin"], LOG_MEL, 0.5)
+def test_too_little_background_is_refused_with_the_cause(tmp_path):
+    with pytest.raises(HarkenError, match="only 18 s; give 30 s"):
+        Background(numbered(tmp_path, 2), ["go", "stop"], LOG_MEL, 30)
+    (tmp_path / "00.txt").write_text("Go!")
+    with pytest.raises(HarkenError, match="9 s besides recordings whose transcript has go or stop"):
+        Background([tmp_path], ["go", "stop"], LOG_MEL, 30)
 
 
 def test_the_miner_hands_out_what_fires_from_a_fixed_batch_on(tmp_path):
@@ -50,7 +53,7 @@ def test_the_miner_hands_out_what_fires_from_a_fixed_batch_on(tmp_path):
         weights[frontend.features(LOG_MEL, tone(hertz))[0].argmax()] = weight
     network.set_weights([weights, np.zeros(1)])
     searches, rng = Searches(steps=frozenset([5]), most_hours=1, kept=3), np.random.default_rng(0)
-    miner = Miner(Background([tmp_path], ["low"], LOG_MEL, 1), network, searches, rng)
+    miner = Miner(Background([tmp_path], ["low"], LOG_MEL, 60), network, searches, rng)
     miner.after_step(5)
     counts = [miner.count for _ in miner.feeding(iter(range(100)))]
     assert counts.index(3) == 5 + MOST_BATCHES_AHEAD + 1

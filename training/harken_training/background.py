@@ -93,7 +93,7 @@ class Background:
         folders: Sequence[Path],
         texts: Sequence[str],
         front_end: FrontEndSettings,
-        least_minutes: float,
+        least_seconds: int,
     ) -> None:
         self.front_end = front_end
         self.corpora = [Corpus(one, front_end) for one in dict.fromkeys(map(Path.resolve, folders))]
@@ -105,13 +105,19 @@ class Background:
         chunks, held = np.concatenate(rows), np.concatenate(held_back)
         # So few chunks may all miss the shares that are held back.
         held[-1:] |= not held.any()
-        minutes = len(chunks) * CHUNK_HOURS * 60
-        if minutes < least_minutes or held.all():
+        seconds = min(len(chunks) * CHUNK_SAMPLES, self._total_samples) // SAMPLE_RATE
+        if seconds < least_seconds or held.all():
+            said = len(chunks) < sum(corpus.chunks for corpus in self.corpora)
+            besides = f" besides recordings whose transcript has {' or '.join(texts)}" * said
             raise HarkenError(
-                f"the background has only {minutes:.1f} minutes in which no transcript has the "
-                f"words to be learnt; give {least_minutes:g} at least, and hours if you can"
+                f"the background has only {seconds} s{besides}; give {least_seconds} s at least, "
+                "and hours if you can"
             )
         self.training, self.held_back = chunks[~held], chunks[held]
+
+    @property
+    def _total_samples(self) -> int:
+        return sum(corpus.bank.total_samples for corpus in self.corpora)
 
     def held_back_audio(self, most_hours: float) -> Iterator[Samples]:
         """Unbroken stretches of a few minutes, spread evenly if there are too many."""

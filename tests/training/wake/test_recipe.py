@@ -88,7 +88,7 @@ def test_without_a_background_the_default_one_is_fetched(require, monkeypatch, t
     audio.write_wav(tmp_path / "corpus.wav", np.ones(16000, np.int16))
     corpus = SimpleNamespace(fetch=lambda: tmp_path / "corpus.wav")
     monkeypatch.setattr("harken_training.wake.recipe.DEFAULT_CORPORA", [corpus])
-    with pytest.raises(HarkenError, match=r"only 0\.1 minutes"):
+    with pytest.raises(HarkenError, match="only 1 s"):
         train(Recipe(phrases=[PHRASE], voices=VOICES), tmp_path / "model")
 
 

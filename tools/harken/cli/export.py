@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from harken.cli import options
+from harken.cli.training_summary import show_licence_doubts
 
 
 @click.command()
@@ -80,9 +81,4 @@ def command(
         else:
             tflm.export(loaded, output, prefix)
         console.print(f"Wrote {output}. Its README.md shows how to use it.")
-    for source in loaded.credits:
-        if not source.commercial:
-            console.print(
-                f"Not known to allow commercial use: {source.name} ({source.licence}). "
-                "If it does, say so with --source when training."
-            )
+    show_licence_doubts(loaded.credits)

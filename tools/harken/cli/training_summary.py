@@ -1,14 +1,16 @@
 """Telling the user what a training run measured, and what it could not."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harken.progress import console
 
 if TYPE_CHECKING:
-    from harken.model.info import ModelInfo
+    from harken.model.info import ModelInfo, Source
 
 _TRUSTED_HOURS = 1
+_TOLERATED_EXCESS = 1.5
 _POOR_RECALL = 0.85
 
 
@@ -16,6 +18,16 @@ def show(info: "ModelInfo", folder: Path) -> None:
     console.print(f"Wrote a model of {', '.join(info.keywords)} to {folder}")
     (_report_phrases if "phrases" in info.recipe else _report_validation)(info.quality)
     _report_calibration(info)
+    show_licence_doubts(info.sources)
+
+
+def show_licence_doubts(sources: "Iterable[Source]") -> None:
+    for source in sources:
+        if not source.commercial:
+            console.print(
+                f"Not known to allow commercial use: {source.name} ({source.licence}). If it does, "
+                'say so with --source when training, or set its "commercial" in model.json.'
+            )
 
 
 def _report_validation(quality: dict[str, Any]) -> None:
@@ -51,7 +63,13 @@ def _report_calibration(info: "ModelInfo") -> None:
             f"It fires {figures['false_accepts_per_hour']} times an hour in the "
             f"{figures['hours']} h of background that set its thresholds."
         )
-        if "phrases" in info.recipe and figures["hours"] < _TRUSTED_HOURS:
+        wanted = info.recipe["false_accepts_per_hour"]
+        if figures["false_accepts_per_hour"] > _TOLERATED_EXCESS * wanted:
+            console.print(
+                f"Warning: that is over the {wanted:g} that it was set for. Train for more --steps "
+                "or on more --background, or run it with a higher --threshold."
+            )
+        if figures["hours"] < _TRUSTED_HOURS:
             console.print(
                 "Warning: that is too little to trust; give 10 h of --background or more."
             )

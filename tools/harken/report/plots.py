@@ -104,7 +104,15 @@ def _miss_lines(axes: Axes, across: NDArray[np.float64], figures: Figures) -> No
     lines = {"missed": ("clean", BLUE), "missed_in_noise": ("in noise", ORANGE)}
     for key, (name, colour) in lines.items():
         if figures[key] is not None:
-            axes.plot(across, _column(figures, key), ".-", color=colour, label=name)
+            axes.plot(
+                across,
+                _column(figures, key),
+                ".-",
+                color=colour,
+                label=name,
+                clip_on=False,
+                zorder=3,
+            )
     _share_axis(axes, min(1.03, max(axes.get_ylim()[1], 1.2 * figures["missed"], 0.02)))
 
 

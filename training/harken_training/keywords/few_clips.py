@@ -19,7 +19,7 @@ from harken.paths import cached_folder
 from harken.phonetics.inventory import INDEX, from_ipa
 from harken.pipeline.clips import pad
 from harken.progress import console
-from harken_training.keywords.training import Recipe
+from harken_training.keywords.training import Recipe, background_of
 from harken_training.phonemes.network import SHIPPED
 from harken_training.synthesis import material
 from harken_training.synthesis.material import Counts
@@ -88,6 +88,7 @@ def helped(recipe: Recipe, voices: VoiceChoice, language: str, say: Sequence[str
     real = {label: _real(own) for label, own in clips.items()}
     if sum(map(len, real.values())) >= FEW_CLIPS * len(real):
         return recipe
+    background_of(recipe, list(clips))  # A mistake in it should not wait for the synthesis.
     console.print("There are few real recordings, so training starts from the phoneme model.")
     phrases = _spoken_labels({label: real[label] or clips[label] for label in real}, language, say)
     recipe = with_backbone(recipe, phrases)

@@ -43,7 +43,7 @@ STEPS_PER_CLIP = 2
 FEWEST_STEPS = 2500
 SHORTEST_SCENE_SECONDS = 1.28
 SECONDS_BEYOND_WINDOW = 0.27
-LEAST_BACKGROUND_MINUTES, MOST_CALIBRATION_HOURS = 0.5, 3
+LEAST_BACKGROUND_SECONDS, MOST_CALIBRATION_HOURS = 30, 3
 SEARCHES_AT = (0.06, 0.14, 0.24, 0.36, 0.5, 0.66, 0.8)
 """Shares of the training."""
 STEPS_PER_HOUR_SEARCHED, KEPT_PER_HOUR = 3000, 300
@@ -89,9 +89,7 @@ def train(recipe: Recipe, output: Path) -> Model:
     extra_clips = [replace(clip, split="training") for clip in recipe.extra_clips]
     enlarged = replace(dataset, clips=[*dataset.clips, *extra_clips])
     design, front_end = recipe.architecture, recipe.architecture.front_end
-    speech = None
-    if recipe.background:
-        speech = Background(recipe.background, words, front_end, LEAST_BACKGROUND_MINUTES)
+    speech = background_of(recipe, words)
     training, validation = gather(enlarged, words, speech)
     augment = _augmenter(recipe, dataset, training)
 
@@ -129,6 +127,13 @@ def train(recipe: Recipe, output: Path) -> Model:
         info.quality.update(_validation_figures(model, validation, rng))
     folder.save(output, model.info, tflite, files | history.files())
     return model
+
+
+def background_of(recipe: Recipe, words: Sequence[str]) -> Background | None:
+    if not recipe.background:
+        return None
+    front_end = recipe.architecture.front_end
+    return Background(recipe.background, words, front_end, LEAST_BACKGROUND_SECONDS)
 
 
 def _augmenter(recipe: Recipe, dataset: Dataset, training: Material) -> Augmenter:
@@ -200,7 +205,12 @@ def _describe(recipe: Recipe, dataset: Dataset, words: list[str], steps: int) ->
         front_end=recipe.architecture.front_end,
         detector=detector,
         sources=[*(recipe.sources or sources_of(folders)), *recipe.extra_sources],
-        recipe={"steps": steps, "seed": recipe.seed, **training_marks(dataset.split("training"))},
+        recipe={
+            "steps": steps,
+            "seed": recipe.seed,
+            "false_accepts_per_hour": recipe.false_accepts_per_hour,
+            **training_marks(dataset.split("training")),
+        },
     )
 
 

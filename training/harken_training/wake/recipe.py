@@ -28,7 +28,7 @@ from harken_training.wake.learning import Lessons, Schedule, learn
 from harken_training.wake.loss import SMOOTHING_STEPS
 
 MAX_PHRASES = 16
-_LEAST_BACKGROUND_MINUTES, _MOST_CALIBRATION_HOURS = 5, 20
+_LEAST_BACKGROUND_SECONDS, _MOST_CALIBRATION_HOURS = 300, 20
 _HELD_OUT_EVERY = 25
 
 
@@ -99,7 +99,7 @@ def _gather(recipe: Recipe) -> tuple[Lessons, list[list[Clip]]]:
             )
     folders = recipe.background or [corpus.fetch() for corpus in DEFAULT_CORPORA]
     texts = [phrase.text for phrase in recipe.phrases]
-    background = Background(folders, texts, FRONT_END, _LEAST_BACKGROUND_MINUTES)
+    background = Background(folders, texts, FRONT_END, _LEAST_BACKGROUND_SECONDS)
     synthetic = material.synthesize(recipe.phrases, recipe.voices, recipe.counts, recipe.seed)
     held_out = [clips[::_HELD_OUT_EVERY] for clips in synthetic.phrases]
     for clips in synthetic.phrases:

@@ -11,6 +11,7 @@ import { decode, LONGEST_MINUTES, Sound } from "harken/sound";
 import { drawWave, Lane } from "harken/timeline";
 
 const VIEW_SECONDS = 8;
+const LONGEST_UNSCROLLED_SECONDS = 15;
 const FAINTEST_HISS_DB = 40;
 
 const [later, higher, hiss, scroll] = ["later", "higher", "hiss", "scroll"].map(byId);
@@ -101,7 +102,8 @@ function takeClip(clip, name) {
   mask = new Mask(clip);
   undoChanges();
   hearClip();
-  Object.assign(view, { start: 0, seconds: Math.max(0.1, Math.min(duration(), VIEW_SECONDS)) });
+  const seconds = duration() > LONGEST_UNSCROLLED_SECONDS ? VIEW_SECONDS : duration();
+  Object.assign(view, { start: 0, seconds: Math.max(0.1, seconds) });
   const loudest = clip
     .subarray(0, view.seconds * RATE)
     .reduce((best, value, at) => (value > clip[best] ? at : best), 0);

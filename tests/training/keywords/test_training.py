@@ -16,6 +16,7 @@ from harken_training.keywords.few_clips import with_backbone
 from harken_training.keywords.material import gather
 from harken_training.keywords.scenes import Scenes
 from harken_training.keywords.training import Recipe, train
+from tests.tones import scene
 
 RISING, FALLING = "ça m'élève", "falling"
 WORDS = {RISING: (500, 1000, 2500), FALLING: (2500, 1200, 400)}
@@ -46,7 +47,11 @@ def recordings(tmp_path_factory):
 
 @pytest.mark.parametrize("name", [*ARCHITECTURES, "backbone"])
 def test_a_folder_becomes_a_model_that_fires_once_for_each_word(recordings, tmp_path, name):
-    recipe = Recipe(data=recordings, steps=300)
+    background = []
+    if name == "small-cnn":
+        background = [recordings.with_name(f"{recordings.name}.wav")]
+        audio.write_wav(*background, scene(60, *((at, 300 + 50 * at) for at in range(59))))
+    recipe = Recipe(data=recordings, steps=300, background=background)
     if name == "backbone":
         train(with_backbone(recipe, pronunciations={}), tmp_path)
     else:

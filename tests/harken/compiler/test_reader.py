@@ -83,8 +83,8 @@ def mutants(model, count, seed):
 @pytest.mark.parametrize("stateful", [False, True])
 def test_a_corrupt_file_is_refused_or_compiles_to_safe_code(stateful, count=250):
     model = small_model(stateful)
-    original = Network.from_bytes(model).generate("model")
-    refused, reshaped = 0, []
+    original = Network.from_bytes(model, "mine.tflite").generate("model")
+    refused, altered = 0, []
     for mutant in mutants(model, count, stateful):
         try:
             generated = Network.from_bytes(mutant, "mine.tflite").generate("model")
@@ -92,11 +92,11 @@ def test_a_corrupt_file_is_refused_or_compiles_to_safe_code(stateful, count=250)
             assert str(error).startswith("mine.tflite")
             refused += 1
         else:
-            if generated.layers != original.layers:
-                reshaped.append(generated)
+            if generated.sources != original.sources:
+                altered.append(generated)
     assert count // 4 < refused < count
-    assert reshaped
-    for generated in reshaped[:2]:
+    assert altered
+    for generated in altered[:4]:
         steps = np.ones((3, generated.step_frames * generated.bands), np.int8)
         run_steps(Program(program_sources(generated), sanitize=True), generated, steps)
 

@@ -21,7 +21,10 @@ def runs_of_each(data: Path, peers: Path) -> dict[str, list[list[str | Path]]]:
         "stock_alexa": [[peers / "alexa.json", words / "alexa", noise, speech, other_speech]],
         "boards": [[]],
         "gate": [[data]],
-        "keywords": [["commands", commands, "--background", speech], ["digits", digits]],
+        "keywords": [
+            ["commands", commands, "--background", speech],
+            ["digits", digits, "--background", speech],
+        ],
         "wake_words": [[words, noise, speech, other_speech]],
         "language": [[noise, speech, data / "more", data / "noise/train"]],
         "phrases": [[words, noise, speech]],

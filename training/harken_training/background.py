@@ -22,6 +22,7 @@ from harken.text import Transcript
 from harken_training import corpora
 from harken_training.augment import Augmenter, Conditions
 from harken_training.bank import AudioBank
+from harken_training.corpora.transcripts import Transcripts
 
 CHUNK_SAMPLES = 9 * SAMPLE_RATE
 CHUNK_HOURS = CHUNK_SAMPLES / SAMPLE_RATE / 3600
@@ -43,9 +44,8 @@ class Corpus:
 
     def __init__(self, folder: Path, front_end: FrontEndSettings) -> None:
         self._name, self._front_end = folder.name, front_end
-        utterances = corpora.load(folder)
-        self.paths = [each.path for each in utterances]
-        self.texts = [each.text for each in utterances]
+        transcripts, self.paths = Transcripts(folder), corpora.recordings_in(folder)
+        self.texts = [transcripts.speaker_and_text(path)[1] for path in self.paths]
         self.bank = AudioBank.from_files(self.paths, folder.name)
         self.chunks = -(-self.bank.total_samples // CHUNK_SAMPLES)
         if not self.chunks:
@@ -54,8 +54,8 @@ class Corpus:
     @functools.cached_property
     def tape(self) -> NDArray[np.int8]:
         """[chunks, frames, bands]: their features, under varied conditions."""
-        stamps = [f"{path.resolve()!r} {path.stat().st_mtime_ns}" for path in self.paths]
-        key = [repr(self._front_end), str(self.bank.lengths.tolist()), *stamps]
+        # The names of the bank's parts already change with any recording.
+        key = [repr(self._front_end), *(part.name for part in self.bank.parts)]
         file = cached_folder("tapes", key, self._write_tape) / "tape"
         return np.asarray(np.memmap(file, np.int8, "r")).reshape(
             self.chunks, -1, self._front_end.bands
@@ -105,7 +105,8 @@ class Background:
         chunks, held = np.concatenate(rows), np.concatenate(held_back)
         # So few chunks may all miss the shares that are held back.
         held[-1:] |= not held.any()
-        seconds = min(len(chunks) * CHUNK_SAMPLES, self._total_samples) // SAMPLE_RATE
+        recorded = sum(corpus.bank.total_samples for corpus in self.corpora)
+        seconds = min(len(chunks) * CHUNK_SAMPLES, recorded) // SAMPLE_RATE
         if seconds < least_seconds or held.all():
             said = len(chunks) < sum(corpus.chunks for corpus in self.corpora)
             besides = f" besides recordings whose transcript has {' or '.join(texts)}" * said
@@ -114,10 +115,6 @@ class Background:
                 "and hours if you can"
             )
         self.training, self.held_back = chunks[~held], chunks[held]
-
-    @property
-    def _total_samples(self) -> int:
-        return sum(corpus.bank.total_samples for corpus in self.corpora)
 
     def held_back_audio(self, most_hours: float) -> Iterator[Samples]:
         """Unbroken stretches of a few minutes, spread evenly if there are too many."""

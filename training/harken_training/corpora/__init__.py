@@ -22,13 +22,16 @@ class Utterance:
     samples: NDArray[np.int16]
 
 
-def load(folder: Path) -> list[Utterance]:
+def recordings_in(folder: Path) -> list[Path]:
     """Every recording under `folder`, once each, but for those its lists keep for testing."""
-    transcripts = Transcripts(folder)
     # Corpora often hold one recording in two formats.
     unique = {path.parent / name_of(path): path for path in find_audio([folder])}
     reserved = listed_splits(folder, unique.values()) if folder.is_dir() else {}
-    paths = [path for path in unique.values() if path not in reserved]
+    return [path for path in unique.values() if path not in reserved]
+
+
+def load(folder: Path) -> list[Utterance]:
+    transcripts, paths = Transcripts(folder), recordings_in(folder)
     views = AudioBank.from_files(paths, folder.name).views()
     return [
         Utterance(path, *transcripts.speaker_and_text(path), samples)

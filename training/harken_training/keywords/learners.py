@@ -11,13 +11,10 @@ from harken_training import fitting
 from harken_training.blocks import FOLDED, Tensor, window_and_stride
 from harken_training.keywords.architectures import Architecture
 from harken_training.keywords.batches import Batch
-from harken_training.keywords.loss import StreamLoss
+from harken_training.keywords.loss import OTHER_LABELS, StreamLoss
 from harken_training.phonemes.network import STRIDE
 from harken_training.synthesis.phrase import Phrase
 from harken_training.tuning.judges import Judges
-
-OTHER_LABELS = 2
-"""The outputs for "unknown" and "silence"."""
 
 
 def _stream_loss(logits: keras.Model, design: Architecture) -> StreamLoss:

@@ -9,6 +9,8 @@ import tensorflow as tf
 from harken_training.blocks import Tensor, window_and_stride
 from harken_training.keywords.batches import Batch
 
+OTHER_LABELS = 2
+"""The outputs for "unknown" and "silence"."""
 LABEL_SMOOTHING = 0.02
 NAMING_WEIGHT = 0.1
 IMPOSSIBLE = -1e4
@@ -69,13 +71,13 @@ class StreamLoss:
 
         # Every scene is judged at its worst moment for firing when it should not.
         allowed = _within(since_end, self._firing.allowed_seconds)
-        harmless = (tf.range(outputs) >= outputs - 2) | ((own > 0) & allowed[:, :, None])
+        harmless = (tf.range(outputs) >= outputs - OTHER_LABELS) | ((own > 0) & allowed[:, :, None])
         calm = tf.reduce_logsumexp(tf.where(harmless, log_p, IMPOSSIBLE), axis=2)
         false_alarm = -tf.reduce_min(self._smoothed(calm), axis=1) - tf.reduce_mean(calm, axis=1)
 
         # Telling "unknown" from "silence" matters least; early steps still hear the scene before.
         misnamed = -tf.reduce_mean(tf.reduce_sum(log_p[:, steps // 2 :] * own, axis=2), axis=1)
-        naming = tf.where(labels < outputs - 2, missed, NAMING_WEIGHT * misnamed)
+        naming = tf.where(labels < outputs - OTHER_LABELS, missed, NAMING_WEIGHT * misnamed)
         return tf.reduce_mean(naming + self._firing.false_alarm_weight * false_alarm)
 
     def _smoothed(self, values: Tensor) -> Tensor:

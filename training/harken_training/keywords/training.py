@@ -31,7 +31,8 @@ from harken_training.calibration import Negatives
 from harken_training.filter_history import FilterHistory
 from harken_training.keywords.architectures import ARCHITECTURES, Architecture
 from harken_training.keywords.batches import Batch, batches
-from harken_training.keywords.learners import OTHER_LABELS, FromScratch, Learner, OnBackbone
+from harken_training.keywords.learners import FromScratch, Learner, OnBackbone
+from harken_training.keywords.loss import OTHER_LABELS
 from harken_training.keywords.material import Material, gather
 from harken_training.keywords.scenes import Scenes
 from harken_training.mining import Miner, Searches

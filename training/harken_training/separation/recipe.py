@@ -23,7 +23,7 @@ LEARNING_RATE = 0.008
 
 
 def _banks(folders: Sequence[Path]) -> list[AudioBank]:
-    return [AudioBank.from_files([each.path for each in corpora.load(one)]) for one in folders]
+    return [AudioBank.from_files(corpora.recordings_in(one)) for one in folders]
 
 
 _folders = click.Path(exists=True, file_okay=False, path_type=Path)

@@ -14,6 +14,9 @@ import click
 import numpy as np
 
 import harken
+from benchmarks.emulators.pico import Pico
+from benchmarks.emulators.renode import Renode
+from benchmarks.emulators.serial_line import decode, only
 from harken import audio
 from harken.audio import SAMPLE_RATE, Samples
 from harken.boards.board import load_board
@@ -23,9 +26,6 @@ from harken.boards.firmware import BLOCK_SAMPLES, Firmware
 from harken.boards.room import DEMO_AUDIO
 from harken.link.messages import Status
 from harken.pipeline.loading import shipped_models
-from tests.firmware.nrf52840.renode import Renode
-from tests.firmware.rp2040.runner import Pico
-from tests.firmware.support import decode, only
 
 SECONDS = 3
 

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
+from benchmarks.emulators.serial_line import decode, only
 from harken import audio
 from harken.boards.emulator import EmulatedBoard
 from harken.link import wire
 from harken.link.messages import Detection, Request, Status
 from harken.toolchain.image import Image
-from tests.firmware.support import TONES, built, commands, decode, host_events, only
+from tests.firmware.support import TONES, built, commands, host_events
 
 BLOCK = 128
 LED = 0

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.emulators.serial_line import decode, only
 from harken.link import wire
 from harken.link.messages import Audio, Detection, Identity, Label, Reply, Request, Status
 from harken.paths import firmware_dir
 from harken.toolchain import Program
-from tests.firmware.support import decode, only
 
 RECEIVE, FEED, DROP, LIMIT_LINE, ECHO_FRAMES = range(5)
 TRIGGER = 1000

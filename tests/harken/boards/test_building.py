@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import harken
+from benchmarks.emulators.serial_line import Report
 from harken import audio
 from harken.boards import chips, timing
 from harken.boards.board import load_board
@@ -18,7 +19,7 @@ from harken.boards.building import build_firmware
 from harken.boards.room import DEMO_AUDIO
 from harken.pipeline.loading import shipped_models
 from harken.toolchain.image import Image
-from tests.firmware.support import TONES, Report, built, commands, host_events, in_hiss, wake_word
+from tests.firmware.support import TONES, built, commands, host_events, in_hiss, wake_word
 from tests.tones import tone_model
 
 

@@ -10,19 +10,12 @@ import numpy as np
 import pytest
 from rich.console import Console
 
+from benchmarks.emulators.serial_line import Report, monitoring
 from harken import audio
 from harken.boards import protocol_emulated, room
 from harken.link import records
 from harken.link.display import terminal_display
-from tests.firmware.support import (
-    TONES,
-    Report,
-    built,
-    commands,
-    host_events,
-    monitoring,
-    wake_word,
-)
+from tests.firmware.support import TONES, built, commands, host_events, wake_word
 
 
 @pytest.fixture

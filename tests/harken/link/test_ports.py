@@ -10,13 +10,14 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
+from benchmarks.emulators.serial_line import only
 from harken import HarkenError
 from harken.boards.emulator import EmulatedBoard
 from harken.link import records
 from harken.link.controls import Controls
 from harken.link.monitor import Monitor
 from harken.link.ports import find_port, open_port
-from tests.firmware.support import TONES, built, host_events, only, plug_in, usb_port
+from tests.firmware.support import TONES, built, host_events, plug_in, usb_port
 
 NOISE = b"\x00\xffbootloader 1.0\r\n\xc0\xdb\xc0\x05abc" * 9
 

@@ -6,8 +6,8 @@ import struct
 import numpy as np
 import pytest
 
+from benchmarks.emulators.pico import Pico
 from harken import audio
-from tests.firmware.rp2040.runner import Pico
 from tests.firmware.support import TONES, built, commands, host_events, wake_word
 
 LED, FIRST_LABEL_PIN = 25, 2

@@ -6,7 +6,7 @@ import subprocess
 import tty
 from pathlib import Path
 
-from tests.firmware.support import monitoring
+from benchmarks.emulators.serial_line import monitoring
 
 
 class Pico:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from benchmarks.emulators.renode import Renode
+from benchmarks.emulators.serial_line import monitoring
 from harken import audio
 from harken.boards.board import load_board
 from harken.boards.building import build_firmware
 from harken.paths import firmware_dir
 from harken.pipeline import load
-from tests.firmware.nrf52840.renode import Renode
-from tests.firmware.support import TONES, built, commands, host_events, monitoring, wake_word
+from tests.firmware.support import TONES, built, commands, host_events, wake_word
 from tests.tones import tone_model
 
 PSEL_TXD, PSEL_RXD, UARTE_ENABLE = 0x50C, 0x514, 0x40002500

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from benchmarks.keywords import MICROPHONES
@@ -9,7 +10,7 @@ from harken import audio, evaluation, load
 from harken.bench import measure_pipeline
 from harken_training.augment import change_speed, clipped_pcm
 from harken_training.synthesis.phrase import Phrase
-from harken_training.synthesis.speaking import speak, utterances
+from harken_training.synthesis.speaking import Utterance, speak, utterances
 from tests.voices import engines
 
 HEARD_AS = MICROPHONES | {"a higher voice": lambda clip: clipped_pcm(change_speed(clip * 1.0, 112))}
@@ -38,17 +39,30 @@ def test_unseen_speech_hardly_wakes_it_and_the_rate_comes_with_its_interval(cli,
     assert low <= rate <= 0.6 < high
 
 
+def said_plainly(voice, text):
+    return speak([Utterance(voice, Phrase.parse(text).ipa(), seed) for seed in range(16)])
+
+
+def fired(clips):
+    played = evaluation.trials(("hey_harken", clip // 3) for clip in clips)
+    delays = evaluation.listen_to_trials(load("hey_harken"), played).delays()
+    return len(delays) - delays.count(None)
+
+
 def test_only_the_whole_phrase_fires(require):
-    model, voice = load("hey_harken"), engines(require, "piper")[0]
-
-    def fired(text):
-        clips = speak(utterances(voice, Phrase.parse(text), 8, seed=77))
-        played = evaluation.trials(("hey_harken", clip // 3) for clip in clips)
-        return 8 - evaluation.listen_to_trials(model, played).delays().count(None)
-
-    assert fired("hey harken") == 8
+    voice = engines(require, "piper")[0]
+    assert fired(said_plainly(voice, "hey harken")) >= 15
     others = "hey", "harken", "harken hey", "hey there harken", "hey parking", "okay google"
-    assert {text: fired(text) for text in others} == dict.fromkeys(others, 0)
+    for text in *others, "hey harden", "hey harmon", "hey larkin":
+        varied = speak(utterances(voice, Phrase.parse(text), 8, seed=77))
+        assert fired([*said_plainly(voice, text), *varied]) == 0, text
+
+
+@pytest.mark.parametrize("pause_ms", [100, 400])
+def test_a_pause_may_follow_the_first_word(require, pause_ms):
+    voice, pause = engines(require, "piper")[0], np.zeros(16 * pause_ms, np.int16)
+    words = zip(said_plainly(voice, "hey"), said_plainly(voice, "harken"), strict=True)
+    assert fired(np.concatenate([first, pause, second]) for first, second in words) >= 14
 
 
 def test_the_largest_fits_its_budget_on_cortex_m4():

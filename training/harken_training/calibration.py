@@ -17,7 +17,8 @@ from harken.pipeline import Model
 
 LOWEST_COUNTED, HIGHEST_COUNTED = 140, 240
 """Of 255. Below half two words could fire at once; the highest leaves clear words a margin."""
-_LOWEST_FITTED, _HIGHEST_FITTED = 0.5, 252 / 255
+_LOWEST_FITTED, _HIGHEST_FITTED = 0.45, 252 / 255
+"""Below the lowest, rewordings and twins begin to fire, however rare they are in other speech."""
 _PEAK_STEPS = 33
 _OUTLIERS, _TAIL_PEAKS = 2, 40
 _MARGIN = 0.8

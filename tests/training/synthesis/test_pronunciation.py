@@ -1,4 +1,5 @@
 # ruff: noqa: RUF001
+
 import pytest
 
 from harken.errors import HarkenError
@@ -66,18 +67,22 @@ def test_sound_alikes_hold_the_fragments_and_never_the_phrase():
 
 
 def test_rewordings_drop_add_and_swap_whole_words():
-    scripts = [each.script for each in rewordings(ReadsIpa(), Phrase.parse("hey marvin"), 200)]
+    scripts = [each.script for each in rewordings(ReadsIpa(), Phrase.parse("hey marvin"), 600)]
     assert {"hˈeɪ", "mˈɑːɹvɪn", "mˈɑːɹvɪn hˈeɪ", "hˈeɪ mˈaɪ mˈɑːɹvɪn"} <= set(scripts)
     assert not any(contains(script, "hˈeɪ mˈɑːɹvɪn") for script in scripts)
     assert rewordings(ReadsIpa(), Phrase.parse("marvin"), 10) == []
 
 
-def test_twins_change_one_consonant_but_not_the_first_sound():
-    scripts = [each.script for each in twins(ReadsIpa(), Phrase.parse("hey marvin"), 200)]
-    assert {"hˈeɪ mˈɑːɹtɪn", "hˈeɪ kˈɑːɹvɪn"} <= set(scripts)
-    assert all(script.startswith("hˈeɪ ") for script in scripts)
-    assert not any(contains(script, "hˈeɪ mˈɑːɹvɪn") for script in scripts)
-    assert twins(ReadsIpa(), Phrase.parse("marvin"), 10) == []
+def test_an_engine_that_reads_text_gets_rewordings_and_twins_as_text():
+    engine, phrase = Espeak("en"), Phrase.parse("hey marvin")
+    scripts = {each.script for each in rewordings(engine, phrase, 200)}
+    assert {"hey", "marvin", "marvin hey", "hey there marvin"} <= scripts
+    assert not any("hey marvin" in script for script in scripts)
+    scripts = {each.script for each in twins(engine, phrase, 60, [Phrase.parse("hey marlin")])}
+    assert {"hey martin", "hey garvin"} <= scripts
+    assert scripts.isdisjoint({"hey marwin", "hey marlin", "hey marlon"})
+    assert twins(engine, Phrase.parse("marvin"), 10) == []
+    assert twins(engine, Phrase.parse("hey marvin", "de"), 10) == []
 
 
 def test_what_an_accent_makes_of_a_phrase_is_no_sound_alike():

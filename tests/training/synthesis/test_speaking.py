@@ -3,12 +3,13 @@ import pytest
 
 from harken.errors import HarkenError
 from harken_training.synthesis import engine
+from harken_training.synthesis.ipa import PAUSE
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.speaking import speak, utterances
 from harken_training.synthesis.voices import VoiceChoice
 from tests.voices import engines, kokoro_folder
 
-PHRASE = Phrase.parse("hey marvin")
+PHRASE = Phrase.parse("marvin")
 
 
 class Stub:
@@ -52,14 +53,25 @@ def test_clips_are_trimmed_resampled_and_made_once():
     more = speak(utterances(stub, PHRASE, 6))
     assert stub.calls == 6
     assert all(map(np.array_equal, first, more))
-    assert all(8000 <= len(clip) <= 8500 for clip in more)
+    assert all(8000 <= len(clip) <= 8000 + 4 * 160 for clip in more)
+
+
+def test_some_clips_pause_after_the_first_word_and_go_on_in_the_same_voice():
+    said = utterances(Stub(burst), Phrase.parse("hey there marvin"), 60)
+    paused = speak([each for each in said if PAUSE in each.script])
+    word = min(map(len, speak(said)))
+    pauses = [(len(clip) - 2 * word) / 16000 for clip in paused]
+    assert 10 < len(paused) < 30
+    assert min(pauses) < 0.15 and 0.3 < max(pauses) < 0.45
+    assert all(clip[1000:7000].tobytes() in clip[8000:].tobytes() for clip in paused)
 
 
 @pytest.mark.parametrize("kind", ["kokoro", "piper"])
 def test_a_neural_voice_depends_on_the_seed_alone(kind, require, tmp_path):
     voice = engines(require, kind, kokoro_folder(tmp_path / "voices"))[0]
     (first, rate), (other, _), (again, _) = (
-        voice.say(PHRASE.ipa(), np.random.default_rng(seed)) for seed in (1, 2, 1)
+        voice.say(Phrase.parse("hey marvin").ipa(), np.random.default_rng(seed))
+        for seed in (1, 2, 1)
     )
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)

@@ -26,6 +26,16 @@ _IPA = {
     "β": "B", "ɣ": "G", "ç": "HH", "ɦ": "HH", "ʁ": "R", "ʎ": "Y", "ʝ": "Y", "ʋ": "V", "ɫ": "L",
     "ɕ": "SH", "ʂ": "SH", "ʑ": "ZH", "ʐ": "ZH", "ʈ": "T", "ɖ": "D", "ɳ": "N", "ɭ": "L",
 }  # fmt: skip
+ALIKE = tuple(
+    frozenset(group.split())
+    for group in (
+        "p b", "t d ɾ ʔ", "k ɡ x q", "f v θ ð w ʋ β b", "s z θ ð", "ʃ ʒ tʃ dʒ ɕ ç ʂ", "m n ŋ ɲ",
+        "ɹ r ɾ ʁ ʀ l", "h x", "j ʝ",
+        "i ɪ ᵻ y ʏ ɨ e ə ɐ", "e ɛ æ a ə ɐ", "a æ ɑ ɒ ʌ ɐ ə ɔ ɜ ɚ", "o ɔ ɒ ʊ u ə ɵ ʉ ø œ",
+    )
+)  # fmt: skip
+"""Sounds that accents and small microphones merge: a swap within a group makes no new word."""
+
 _IPA_SYMBOL = re.compile("|".join(sorted(_IPA, key=len, reverse=True)))
 _IPA_MARKS = re.compile("[ˈˌːʲ]")
 
@@ -34,6 +44,13 @@ def from_ipa(ipa: str) -> Pronunciation:
     """The ARPAbet spelling of IPA, without stress."""
     symbols = _IPA_SYMBOL.findall(_IPA_MARKS.sub("", ipa))
     return tuple(" ".join(_IPA[symbol] for symbol in symbols).split())
+
+
+def unlike(consonant: str) -> list[str]:
+    """The consonants that no accent makes of this one."""
+    symbols = {phoneme: symbol for symbol, phoneme in reversed(_IPA.items())}
+    merged = {symbols[consonant]}.union(*(group for group in ALIKE if symbols[consonant] in group))
+    return [other for other in CONSONANTS if symbols[other] not in merged]
 
 
 def unstressed(pronunciation: Pronunciation) -> Pronunciation:

@@ -8,6 +8,7 @@ import numpy as np
 
 VOWEL_LETTERS = "aeiouyæøœɐɑɒɔəɘɚɛɜɤɨɪɯɵʉʊʌʏᵻ"
 STRESS = "ˈˌ"
+PAUSE = " ‖ "
 _SYMBOL = re.compile(r"[ˈˌ]?(?:aɪ|aʊ|eɪ|oʊ|əʊ|ɔɪ|tʃ|dʒ|[^\Wˈˌ\d_])[ːʲʰ\u0300-\u036f\d]*| ")
 
 _ARPABET = {
@@ -69,4 +70,12 @@ def vary(ipa: str, rng: np.random.Generator, *, english: bool) -> str:
             spoken = [symbol.replace("ˈ", "ˌ") for symbol in spoken]
         stressed = rng.choice(vowels)
         spoken[stressed] = "ˈ" + spoken[stressed].lstrip(STRESS)
-    return "".join(spoken).replace(" ", rng.choice([" ", "", ", "], p=[0.7, 0.15, 0.15]))
+    return vary_breaks("".join(spoken), rng)
+
+
+def vary_breaks(ipa: str, rng: np.random.Generator) -> str:
+    """At times with the words run together, or with a pause after the first: "Hey, Marvin"."""
+    draw = rng.random()
+    return (
+        ipa if draw < 0.55 else ipa.replace(" ", "") if draw < 0.7 else ipa.replace(" ", PAUSE, 1)
+    )

@@ -20,13 +20,15 @@ class Counts(NamedTuple):
     phrase: int
     sound_alikes: int
     decoys: int
+    rewordings: int = 0
+    twins: int = 0
 
 
 COUNTS = {
-    "kokoro": Counts(500, 130, 200),
-    "piper": Counts(300, 400, 400),
-    "espeak": Counts(100, 0, 200),
-    "mbrola": Counts(100, 0, 100),
+    "kokoro": Counts(500, 130, 200, 65, 110),
+    "piper": Counts(300, 400, 400, 200, 280),
+    "espeak": Counts(100, 0, 200, 25, 30),
+    "mbrola": Counts(100, 0, 100, 25, 30),
 }
 
 
@@ -68,8 +70,8 @@ def synthesize(
             for engine in engines:
                 said[index] += utterances(engine, phrase, count.phrase, seed)
                 alike += sound_alikes(engine, phrase, count.sound_alikes, phrases)
-                reworded += rewordings(engine, phrase, count.sound_alikes // 2, phrases)
-                twinned += twins(engine, phrase, count.sound_alikes // 2, phrases)
+                reworded += rewordings(engine, phrase, count.rewordings, phrases)
+                twinned += twins(engine, phrase, count.twins, phrases)
                 unrelated += decoys(engine, phrases, count.decoys if index == 0 else 0)
 
     def clips(wanted: list[Utterance], what: str) -> list[Clip]:

@@ -1,28 +1,21 @@
-# ruff: noqa: RUF001
 """What a model must not answer to: near misses of its phrase, and unrelated words."""
 
 import functools
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
 
 from harken.phonetics import lexicon
+from harken.phonetics.inventory import ALIKE, from_ipa
+from harken.phonetics.twins import FILLERS, twins_of
+from harken.text import split_words
 from harken_training.synthesis import ipa
 from harken_training.synthesis.engine import Engine
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.speaking import Utterance, seeded, utterance
 
-# Sounds that accents and small microphones merge: a swap within a group makes no new word.
-_ALIKE = (
-    "pb", "tdɾʔ", "kɡxq", "fvθðwʋβb", "szθð", "ʃʒɕçʂ", "mnŋɲ", "ɹrɾʁʀl", "hx", "jʝ",
-    "iɪᵻyʏɨeəɐ", "eɛæaəɐ", "aæɑɒʌɐəɔɜɚ", "oɔɒʊuəɵʉøœ",
-)  # fmt: skip
 _OPENERS = ("hey", "okay", "hi", "the", "a")
-_FILLERS = (
-    "there", "you", "the", "my", "dear", "mister", "old", "now", "and", "to", "it's", "that", "all",
-    "look", "is", "for", "with", "not", "this", "big",
-)  # fmt: skip
 
 
 def sound(phoneme: str) -> str:
@@ -33,7 +26,7 @@ def sound(phoneme: str) -> str:
 
 def alike(first: str, second: str) -> bool:
     first, second = sound(first), sound(second)
-    return first == second or any(first in group and second in group for group in _ALIKE)
+    return first == second or any(first in group and second in group for group in ALIKE)
 
 
 def contains(spoken: str, phrase: str) -> bool:
@@ -93,7 +86,8 @@ def rewordings(
     def reworded(spoken: str, other: str, rng: np.random.Generator) -> str:
         words, extra = spoken.split(), other.split()[0]
         if phrase.english and rng.random() < 0.6:
-            extra = Phrase(str(rng.choice(_FILLERS))).ipa()
+            filler = Phrase(str(rng.choice(FILLERS)))
+            extra = filler.ipa() if engine.reads_ipa else filler.text
         at, between = int(rng.integers(len(words))), int(rng.integers(1, max(len(words), 2)))
         dropped, inserted = (
             words[:at] + words[at + 1 :],
@@ -101,9 +95,10 @@ def rewordings(
         )
         replaced = [*words[:at], other.split()[-1], *words[at + 1 :]]
         choices = dropped, dropped, inserted, inserted, replaced, words[::-1]
-        return " ".join(choices[rng.integers(len(choices))])
+        script = " ".join(choices[rng.integers(len(choices))])
+        return ipa.vary_breaks(script, rng) if engine.reads_ipa else script
 
-    if len(phrase.ipa().split()) < 2:
+    if len((phrase.ipa() if engine.reads_ipa else phrase.text).split()) < 2:
         return []
     rng = seeded(engine.name, phrase.label, "rewordings")
     return _edited(reworded, engine, phrase, count, others, rng)
@@ -112,31 +107,22 @@ def rewordings(
 def twins(
     engine: Engine, phrase: Phrase, count: int, others: Sequence[Phrase] = ()
 ) -> list[Utterance]:
-    """A phrase of several words in which one syllable begins with another consonant.
-
-    A single word needs all its sounds to stand out from other speech. Several do not, and would
-    fire on "hey martin" as on "hey marvin".
-    """
-
-    def twin(spoken: str, other: str, rng: np.random.Generator) -> str:
-        own, foreign = ipa.symbols(spoken), ipa.symbols(other)
-        # Not the first sound, which noise often hides.
-        if (places := [at for at in _onsets(own) if at]) and _onsets(foreign):
-            own[rng.choice(places)] = foreign[rng.choice(_onsets(foreign))]
-        return "".join(own)
-
-    if len(phrase.ipa().split()) < 2:
+    """The phrase with a word replaced by its twin. Only English has a dictionary to find them."""
+    if not phrase.english:
         return []
-    return _edited(twin, engine, phrase, count, others, seeded(engine.name, phrase.label, "twins"))
-
-
-def _onsets(symbols: Sequence[str]) -> list[int]:
-    """Where a consonant leads into a vowel."""
-    return [
-        at
-        for at, pair in enumerate(pairwise(symbols))
-        if " " not in pair and not ipa.is_vowel(pair[0]) and ipa.is_vowel(pair[1])
-    ]
+    rng = seeded(engine.name, phrase.label, "twins")
+    words = split_words(phrase.text)
+    sounds = [from_ipa(replace(phrase, text=word).ipa()) for word in words]
+    avoided = [each.ipa() for each in (phrase, *others)]
+    texts = (
+        " ".join([*words[:place], spelling, *words[place + 1 :]])
+        for place, _, spellings in twins_of(sounds)
+        for spelling in spellings
+    )
+    reworded = (replace(phrase, text=text) for text in texts)
+    chosen = [each for each in reworded if not any(contains(each.ipa(), one) for one in avoided)]
+    order = np.resize(rng.permutation(len(chosen)), count if chosen else 0)
+    return [utterance(engine, chosen[index], rng) for index in order]
 
 
 def _edited(
@@ -147,16 +133,20 @@ def _edited(
     others: Sequence[Phrase],
     rng: np.random.Generator,
 ) -> list[Utterance]:
-    """`edit` makes new IPA from that of the phrase and of a decoy."""
+    """`edit` makes a new script, as the engine reads them, from the phrase's and a decoy's."""
     avoided = [each.ipa() for each in (phrase, *others)]
     found: list[Utterance] = []
     for _ in range(20 * count):
-        accent = str(rng.choice(engine.accents))
-        original = phrase.ipa(accent, rng)
-        spoken = edit(original, decoy(phrase.language, rng).ipa(accent), rng)
+        if engine.reads_ipa:
+            accent = str(rng.choice(engine.accents))
+            original = phrase.ipa(accent, rng)
+            spoken = script = edit(original, decoy(phrase.language, rng).ipa(accent), rng)
+        else:
+            script = edit(phrase.text, decoy(phrase.language, rng).text, rng)
+            original, spoken = avoided[0], replace(phrase, text=script).ipa()
         seed = int(rng.integers(1 << 62))
         if ipa.phonemes(spoken) and not any(contains(spoken, one) for one in (original, *avoided)):
-            found.append(Utterance(engine, spoken, seed))
+            found.append(Utterance(engine, script, seed))
         if len(found) == count:
             break
     return found

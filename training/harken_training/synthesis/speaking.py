@@ -25,6 +25,7 @@ Clip = NDArray[np.int16]
 _FRAME = SAMPLE_RATE // 100
 _PEAK = 16_000
 _SHORTEST_SPEECH = SAMPLE_RATE // 10
+_LONGEST_PAUSE = 4 * SAMPLE_RATE // 10
 _TOLERATED_FAILURES = 0.05
 
 
@@ -107,7 +108,17 @@ def _cached(wanted: Utterance) -> Clip | None:
 
 
 def _render(wanted: Utterance) -> Clip | None:
-    wave, rate = wanted.engine.say(wanted.script, np.random.default_rng(wanted.seed))
+    # Engines make no pause at a comma, or one of a second. With one seed, the parts have one voice.
+    parts = []
+    for script in wanted.script.split(ipa.PAUSE):
+        if (part := _say(wanted.engine, script, wanted.seed)) is None:
+            return None
+        parts += [np.zeros(seeded(wanted.seed).integers(_LONGEST_PAUSE), np.int16), part]
+    return np.concatenate(parts[1:])
+
+
+def _say(engine: Engine, script: str, seed: int) -> Clip | None:
+    wave, rate = engine.say(script, np.random.default_rng(seed))
     if len(wave) <= rate // 10 or not np.isfinite(wave).all() or wave.std() < 1e-3:
         return None
     wave = resample_poly(wave, SAMPLE_RATE, rate)

@@ -21,7 +21,7 @@ from harken_training.synthesis.speaking import seeded
 MOST_LINKS = 9
 """Each keeps a buffer, and ESPHome allows twenty in all."""
 TOP_SCORE = 6
-_STEPS_PER_PHONEME, _STEPS_BETWEEN_WORDS = 7, 2
+_STEPS_PER_PHONEME, _STEPS_BETWEEN_WORDS = 7, 11
 _HELD_STEPS = 4
 _CHAINS_IN_ALL, _MOST_CHAINS, _FEWEST_CHAINS = 12, 4, 2
 # Of the phoneme itself, the one before, the one after, and its spike.

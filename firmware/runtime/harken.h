@@ -31,6 +31,7 @@ typedef struct {
     uint32_t fingerprint;      /* of the network and its settings */
     uint16_t step_samples;     /* samples from one set of scores to the next */
     uint8_t label_count;
+    uint8_t log_mel; /* 1 if its features have neither noise reduction nor PCAN */
 } harken_model_info_t;
 
 #endif

@@ -17,8 +17,10 @@
 #define HARKEN_DECODER_STATES 240
 #define HARKEN_DECODER_EXP_STEPS 128
 
-/* A table is this byte and then the states: each a phoneme, plus what ends with it. */
+/* A table is this byte and then the states: each a phoneme, plus what ends with it. A phrase may
+ * begin with the chains of its twins, which must not fire. */
 #define HARKEN_TABLE_VERSION 1
+#define HARKEN_TABLE_TWINS_END 0
 #define HARKEN_TABLE_PHONEME 0x3F
 #define HARKEN_TABLE_WORD_END 0x40
 #define HARKEN_TABLE_CHAIN_END 0x80
@@ -28,7 +30,9 @@
 typedef struct {
     uint16_t nats_per_logit_q12;
     uint8_t spike_weight, frame_weight, context_weight, blank_weight;
-    uint8_t poor;        /* entering costs double beyond this: every phoneme must be there */
+    uint8_t poor;        /* entering costs more beyond this: every phoneme must be there */
+    uint8_t poor_times;  /* how many times more; a whole number */
+    uint8_t twin_margin; /* a phrase scores nothing if a twin fits better by more than this */
     uint8_t foreign[2];  /* another sound has come between: within a word, between words */
     uint8_t pause;       /* half a step of silence between words */
     uint8_t no_pause[2]; /* the most that speech just before, and just after, a phrase costs */
@@ -118,6 +122,9 @@ static inline int harken_decoder_load(harken_decoder_t *decoder,
     for (size_t i = 1; i < size; i++) {
         const int phoneme = table[i] & HARKEN_TABLE_PHONEME;
         phrases += table[i] >= HARKEN_TABLE_PHRASE_END;
+        if (table[i] == HARKEN_TABLE_TWINS_END &&
+            (table[i - 1] & ~HARKEN_TABLE_PHONEME) == HARKEN_TABLE_CHAIN_END)
+            continue;
         if (phoneme == 0 || phoneme >= HARKEN_PHONEMES || phrases > HARKEN_DECODER_PHRASES)
             return -1;
     }
@@ -128,7 +135,9 @@ static inline int harken_decoder_load(harken_decoder_t *decoder,
     uint16_t *score_per_cost_q12 = decoder->score_per_cost_q12;
     uint32_t length = 0, longest = 0;
     for (size_t i = 1; i < size; i++) {
-        if (++length > longest)
+        if (table[i] == HARKEN_TABLE_TWINS_END)
+            longest = 0;
+        else if (++length > longest)
             longest = length;
         if (table[i] >= HARKEN_TABLE_CHAIN_END)
             length = 0;
@@ -147,7 +156,7 @@ static inline void harken_decoder_step(harken_decoder_t *decoder,
     harken_emissions_t heard;
     harken_decoder_emissions(config, logits, &heard);
     const uint16_t *score_per_cost_q12 = decoder->score_per_cost_q12;
-    int32_t best = HARKEN_UNREACHED;
+    int32_t best = HARKEN_UNREACHED, twin = HARKEN_UNREACHED;
     int32_t arriving = 0, lead_in = heard.first; /* a path may start at any step */
     for (int i = 0; i < decoder->count; i++) {
         const int state = decoder->states[i], phoneme = state & HARKEN_TABLE_PHONEME;
@@ -165,7 +174,8 @@ static inline void harken_decoder_step(harken_decoder_t *decoder,
                 wait = harken_lesser(harken_excess(wait, config->foreign[1]),
                                      harken_excess(heard.frame[0], config->foreign[1]) +
                                          config->pause);
-                wait = 2 * wait + heard.blank; /* this is where a whole word may slip in */
+                /* This is where a whole word may slip in. */
+                wait += config->poor_times * (wait + heard.blank);
             } else {
                 wait = harken_excess(wait, config->foreign[0]) >> 1;
             }
@@ -173,7 +183,7 @@ static inline void harken_decoder_step(harken_decoder_t *decoder,
             enter += harken_weighted(after, config->context_weight);
             lead_in = harken_weighted(before, config->context_weight);
         }
-        enter += arriving + harken_excess(enter, config->poor);
+        enter += arriving + config->poor_times * harken_excess(enter, config->poor);
         arriving = decoder->cost[i];
         const int32_t cost = harken_lesser(harken_lesser(enter, arriving + wait), HARKEN_UNREACHED);
         decoder->cost[i] = (uint16_t)cost;
@@ -182,9 +192,13 @@ static inline void harken_decoder_step(harken_decoder_t *decoder,
         arriving = 0;
         best = harken_lesser(best, cost);
         if (state >= HARKEN_TABLE_PHRASE_END) {
-            *scores++ = (uint8_t)harken_excess(
-                255, (int32_t)((uint32_t)best * *score_per_cost_q12++ >> 12));
+            const int32_t loss = (int32_t)((uint32_t)best * *score_per_cost_q12++ >> 12);
+            *scores++ = best > twin + config->twin_margin ? 0 : (uint8_t)harken_excess(255, loss);
+            best = twin = HARKEN_UNREACHED;
+        } else if (decoder->states[i + 1] == HARKEN_TABLE_TWINS_END) {
+            twin = best;
             best = HARKEN_UNREACHED;
+            i++;
         }
     }
 }

@@ -5,7 +5,7 @@
 enum { PROTOCOL_VERSION = 1 };
 enum { IDENTITY = 1, LABEL, EVENT, SCORES, STATUS, AUDIO, REPLY };
 enum { HELLO = 0x81, THRESHOLD, GAIN, RECORD, PLAY, PLAY_AUDIO, PHRASE_DATA, PHRASE_USE };
-enum { CAN_SET_GAIN = 1, CAN_SET_PHRASES = 2 };
+enum { CAN_SET_GAIN = 1, CAN_SET_PHRASES = 2, HEARS_LOG_MEL = 4 };
 
 enum {
     REPORT_SAMPLES = HARKEN_SAMPLE_RATE / 20,
@@ -111,7 +111,8 @@ static bool send_identity(harken_link_t *link) {
     uint8_t head[10 + MAX_TEXT] = {IDENTITY, PROTOCOL_VERSION};
     uint8_t *end = harken_wire_pack(head + 2, config->model->info->fingerprint, 4);
     *end++ = label_count(link);
-    *end++ = (config->set_gain ? CAN_SET_GAIN : 0) | (config->phrase_buffer ? CAN_SET_PHRASES : 0);
+    *end++ = (config->set_gain ? CAN_SET_GAIN : 0) | (config->phrase_buffer ? CAN_SET_PHRASES : 0) |
+             (config->model->info->log_mel ? HEARS_LOG_MEL : 0);
     *end++ = (uint8_t)config->gain_db;
     const size_t size = text_size(model);
     harken_memcpy(end, model, size);

@@ -70,7 +70,7 @@ def test_each_line_carries_requests_and_the_microphones_audio(pico, tmp_path, li
 def test_phrases_sent_over_usb_are_heard_in_real_time(pico, data):
     sound = np.concatenate([TONES[:9600], wake_word(data, "jarvis", typed=True)])
     phrases = ["--phrase", "open the window", "--phrase", "jarvis"]
-    report, machine = pico.monitor(built("pico", "phonemes"), sound, *phrases)
+    report, machine = pico.monitor(built("pico", "phonemes_mel"), sound, *phrases)
     assert [label for _, label, _ in report.events] == ["jarvis"]
     assert [pins for _, pins in machine["pins"] if pins] == [1 << LED | 2 << FIRST_LABEL_PIN]
     assert report.summary["dropped_seconds"] == 0

@@ -14,7 +14,7 @@ typedef struct {
 
 static const char *const labels[] = {"on", "\xC3\xBC\xC0\xDB\x1B", "unknown"};
 static const uint8_t thresholds[] = {100, 100, HARKEN_NEVER};
-static const harken_model_info_t toy_info = {"toy", labels, thresholds, 0xC0DBC0DB, 160, 3};
+static const harken_model_info_t toy_info = {"toy", labels, thresholds, 0xC0DBC0DB, 160, 3, 0};
 
 static void toy_init(toy_t *toy) {
     harken_memset(toy, 0, sizeof *toy);

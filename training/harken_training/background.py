@@ -116,6 +116,10 @@ class Background:
             )
         self.training, self.held_back = chunks[~held], chunks[held]
 
+    @property
+    def paths(self) -> list[Path]:
+        return [path for corpus in self.corpora for path in corpus.paths]
+
     def held_back_audio(self, most_hours: float) -> Iterator[Samples]:
         """Unbroken stretches of a few minutes, spread evenly if there are too many."""
         breaks = np.flatnonzero((np.diff(self.held_back, axis=0) != (0, 1)).any(axis=1)) + 1

@@ -60,7 +60,6 @@ def separable_block(
     kernel: int,
     *,
     dilation: int = 1,
-    residual: bool = True,
     lag: int = 0,
     name: str,
 ) -> Tensor:
@@ -76,10 +75,8 @@ def separable_block(
         name=f"{name}_depthwise",
     )
     y = _normalised_conv(depthwise(x), channels, (1, 1), (1, 1), name)
-    if residual and x.shape[-1] == channels:
-        older = (kernel - 1) * dilation - lag
-        newest = layers.Cropping2D(((older, lag), (0, 0)), name=f"{name}_newest")
-        y = layers.Add(name=f"{name}_add")([y, newest(x)])
+    if x.shape[-1] == channels:
+        y = newest_sum(y, x, (kernel - 1) * dilation - lag, lag, name=f"{name}_add")
     return layers.ReLU(name=name)(y)
 
 
@@ -90,9 +87,9 @@ def logits(x: Tensor, outputs: int, *, kernel: int = 1, name: str = "logits") ->
     )
 
 
-def newest_sum(shorter: Tensor, longer: Tensor, older: int, *, name: str) -> Tensor:
-    """The sum of two branches that end together, where one has `older` more columns."""
-    newest = layers.Cropping2D(((older, 0), (0, 0)), name=f"{name}_newest")(longer)
+def newest_sum(shorter: Tensor, longer: Tensor, older: int, newer: int = 0, *, name: str) -> Tensor:
+    """The sum of two branches, where one has `older` more columns before and `newer` after."""
+    newest = layers.Cropping2D(((older, newer), (0, 0)), name=f"{name}_newest")(longer)
     return layers.Add(name=name)([shorter, newest])
 
 

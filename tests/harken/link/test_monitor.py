@@ -15,6 +15,7 @@ from harken import audio
 from harken.boards import protocol_emulated, room
 from harken.link import records
 from harken.link.display import terminal_display
+from harken.pipeline.phrases import phrase_model
 from tests.firmware.support import TONES, built, commands, host_events, wake_word
 
 
@@ -176,8 +177,9 @@ def test_playing_fails_if_the_board_differs(monitor, sound, tmp_path, tones, mon
     assert not report.all("comparison")[0]["equal"]
 
 
-def test_phrases_change_without_flashing(monitor, cli, data, tmp_path):
-    assert cli("phrase", "alexa", "-o", tmp_path / "typed").exit_code == 0
+@pytest.mark.parametrize("base", ["phonemes_mel", "phonemes"])
+def test_phrases_change_without_flashing(monitor, cli, data, tmp_path, base):
+    assert cli("phrase", "alexa", "--model", base, "-o", tmp_path / "typed").exit_code == 0
     firmware = built("emulated", str(tmp_path / "typed"))
     sound = np.concatenate([wake_word(data, word, typed=True) for word in ("alexa", "jarvis")])
     assert [label for _, label, _ in monitor(sound, firmware=firmware).events] == ["alexa"]
@@ -185,6 +187,8 @@ def test_phrases_change_without_flashing(monitor, cli, data, tmp_path):
     phrases = ["--phrase", "open the window", "--phrase", "jarvis"]
     report = monitor(sound, *phrases, firmware=firmware)
     assert report.all("board")[-1]["labels"] == ["open the window", "jarvis"]
+    own = phrase_model(["open the window", "jarvis"], base=base)[0].info.detector.thresholds
+    assert report.all("board")[-1]["thresholds"] == pytest.approx(own, abs=0.002)
     assert [label for _, label, _ in report.events] == ["jarvis"]
     renamed = monitor(sound, "--phrase", "zed", "--say", "zed=JH AA R V IH S", firmware=firmware)
     assert [label for _, label, _ in renamed.events] == ["zed"]

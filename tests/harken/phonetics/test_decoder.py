@@ -14,7 +14,7 @@ from harken.phonetics.settings import MAX_PHRASES, MAX_STATES, DecoderSettings
 SCALE = 0.15
 
 
-def settings(*phrases):
+def settings(*phrases, **more):
     # Sixteenths, which the fixed-point weights hold exactly.
     return DecoderSettings(
         phrases=phrases,
@@ -26,6 +26,7 @@ def settings(*phrases):
         blank_weight=11 / 16,
         duration_weight=4 / 16,
         pause=3 / 16,
+        **more,
     )
 
 
@@ -61,15 +62,16 @@ def exhaustive_costs(chosen, pronunciation, outputs):
         cost += chosen.frame_weight * frame[step, chain[place]]
         cost += context(before[step], place - 1, place, 0)
         cost += context(after[step], place + 1, place + 1, 1)
-        return cost + max(cost - chosen.poor, 0)
+        return cost + (chosen.poor_times or 1) * max(cost - chosen.poor, 0)
 
     def waiting(place, step):
         nearest, blank = frame[step, chain[place : place + 2]].min(), spikes[step, 0]
         cost = max(nearest - chosen.foreign[0], 0) / 2
         if place + 1 in bounds:
             speech, silence = np.maximum([nearest, frame[step, 0]], chosen.foreign[1])
-            cost = 2 * (min(speech, silence + chosen.pause) - chosen.foreign[1])
-            blank *= 2
+            times = 1 + (chosen.poor_times or 1)
+            cost = times * (min(speech, silence + chosen.pause) - chosen.foreign[1])
+            blank *= times
         duration = chosen.duration_weight / chosen.mean_steps[chain[place]]
         return cost + chosen.blank_weight * blank + duration
 
@@ -83,13 +85,14 @@ def exhaustive_costs(chosen, pronunciation, outputs):
     return best
 
 
+@pytest.mark.parametrize("poor_times", [msgspec.UNSET, 3])
 @pytest.mark.parametrize("seed", range(8))
-def test_it_agrees_with_an_exhaustive_search(seed):
+def test_it_agrees_with_an_exhaustive_search(seed, poor_times):
     rng = np.random.default_rng(seed)
     phrases = ("AA B",), ("AA | B K", "AA | K K"), ("B",), ("AA B | K | AA",)
     spoken = " ".join(rng.choice(["AA", "B", "K", "SIL"], 3))
     outputs = (said(spoken, 2) // 2 + rng.integers(-12, 12, (12, OUTPUTS))).astype(np.int8)
-    chosen = settings(*phrases)
+    chosen = settings(*phrases, poor_times=poor_times)
     scores = decoder.decode(chosen, outputs)
     assert scores.max() > 128
     for pronunciations, column in zip(phrases, scores.T, strict=True):
@@ -97,14 +100,15 @@ def test_it_agrees_with_an_exhaustive_search(seed):
         cost = np.min([exhaustive_costs(chosen, each, outputs) for each in pronunciations], 0)
         expected = np.maximum(255 * (1 - cost / (chosen.zero_score * length)), 0)
         # Each rounding to a sixteenth of a nat is worth 1.3, and an edge counts fourfold.
-        np.testing.assert_allclose(column, expected, atol=8 / length**0.5)
+        np.testing.assert_allclose(column, expected, atol=4 * (1 + (poor_times or 1)) / length**0.5)
 
 
 def test_every_core_gives_the_same_scores_even_for_extreme_outputs():
     rng = np.random.default_rng(0)
     extremes = rng.choice([-128, 127], (40, OUTPUTS)), np.full((5, OUTPUTS), 127)
     outputs = np.vstack([said("G OW"), *extremes, said("HH EY G OW")]).astype(np.int8)
-    chosen = settings(("G OW",), ("HH EY | G OW",))
+    twins = (), ("HH EY | N OW",)
+    chosen = settings(("G OW",), ("HH EY | G OW",), twins=twins, twin_margin=4, poor_times=8)
     expected = decoder.decode(chosen, outputs)
     for core in "cortex-m0plus", "cortex-m4", "rv32":
         np.testing.assert_array_equal(decoder.decode(chosen, outputs, core), expected)
@@ -120,6 +124,21 @@ def test_order_insertions_and_long_pauses_cost():
     assert max(best.values()) < 0.5
     assert decoder.decode(chosen, said("HH EY DH EH R M AA R")).max() / 255 < 0.5
     assert decoder.decode(chosen, said(f"HH EY {'SIL ' * 33} M AA R")).max() / 255 < 0.5
+
+
+def test_a_twin_that_fits_clearly_better_silences_its_own_phrase_and_changes_nothing_else():
+    phrases = ("HH EY | M AA V IY",), ("M AA V IY",)
+    twins = (("HH EY | M AA L IY", "HH EY | M AA T IY"),)
+
+    def peaks(text, **more):
+        return decoder.decode(settings(*phrases, **more), said(text) // 2).max(0).tolist()
+
+    own, twin = "HH EY M AA V IY", "HH EY M AA T IY"
+    assert peaks(own, twins=twins, twin_margin=4) == peaks(own)
+    assert peaks(twin, twins=twins, twin_margin=15) == peaks(twin)
+    silenced, other = peaks(twin, twins=twins, twin_margin=4)
+    assert silenced < 255 * 0.6 < peaks(twin)[0]
+    assert other == peaks(twin)[1]
 
 
 def test_costs_do_not_wrap_in_a_long_silence():
@@ -138,10 +157,14 @@ def test_costs_do_not_wrap_in_a_long_silence():
         b"\1\x81",
         b"\1\xc0",
         b"\1\xe8",
+        b"\1\0\xc1",
+        b"\1\1\0\xc1",
+        b"\1\xc1\0\xc1",
+        b"\1\x81\0",
         b"\1" + b"\xc1" * (MAX_PHRASES + 1),
         b"\1" + b"\1" * MAX_STATES + b"\xc1",
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_a_bad_table_is_refused(table):
     with decoder.program(settings()).start() as session:

@@ -24,7 +24,7 @@ def marvin():
 @pytest.mark.parametrize("voice", VOICES)
 def test_only_the_whole_phrase_fires_and_only_once(marvin, voice):
     assert [event.label for event in marvin.detect(spoken("hey marvin", voice))] == ["hey marvin"]
-    for text in "hey", "marvin", "marvin hey", "hey there marvin":
+    for text in "hey", "marvin", "hey martin", "marvin hey", "hey there marvin":
         assert marvin.detect(spoken(text, voice)) == [], text
 
 
@@ -35,7 +35,7 @@ def test_the_nearer_of_two_like_phrases_wins():
     assert [event.label for event in events] == texts
 
 
-@pytest.mark.parametrize("text", ["jarvis", "snowboy"])
+@pytest.mark.parametrize("text", ["alexa", "jarvis", "snowboy"])
 def test_real_voices_are_heard_and_a_poor_microphone_costs_at_most_a_tenth(data, text):
     model, _ = phrase_model([text])
     clips = [audio.read(path) for path in audio.find_audio([data("wake_words") / text])[::3]]
@@ -44,9 +44,14 @@ def test_real_voices_are_heard_and_a_poor_microphone_costs_at_most_a_tenth(data,
         for name, microphone in MICROPHONES.items()
     }
     assert heard["as recorded"] > 0.85
-    # Clipping costs "snowboy" more than a tenth; the manual gives the figure.
-    kept = [share for name, share in heard.items() if text == "jarvis" or "clipped" not in name]
-    assert min(kept) >= 0.9 * heard["as recorded"], heard
+    assert min(heard.values()) >= 0.9 * heard["as recorded"], heard
+
+
+def test_a_folder_on_the_other_phoneme_model_keeps_its_fingerprint_and_fires():
+    """A board that was flashed by an earlier release is known by this number."""
+    model, _ = phrase_model(["hey marvin"], base="phonemes")
+    assert model.fingerprint == 0x58BA0423
+    assert [event.label for event in model.detect(spoken("hey marvin"))] == ["hey marvin"]
 
 
 def test_it_fits_its_budget_on_cortex_m4_and_ten_phrases_add_little(marvin):

@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 from itertools import islice
 
@@ -88,6 +89,26 @@ def test_a_word_ends_where_its_batch_says(recordings):
                 errors.append(np.flatnonzero(loud)[-1] - end)
     assert len(errors) > 30
     assert np.percentile(np.abs(errors), 80) < 4
+
+
+def test_ten_times_the_clips_are_each_read_once_and_stay_on_disk(tmp_path, monkeypatch):
+    clip, decoded, decode = say(FALLING, np.random.default_rng(0)), [], audio.blocks
+    monkeypatch.setenv("HARKEN_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(audio, "blocks", lambda path: decoded.append(path) or decode(path))
+
+    def peak_bytes(count):
+        (folder := tmp_path / str(count) / "train" / FALLING).mkdir(parents=True)
+        for number in range(count):
+            audio.write_wav(folder / f"{number}.wav", clip)
+        decoded.clear()
+        tracemalloc.start()
+        some_batches(folder.parents[1], 0, Variation())
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert 0.7 * count < len(decoded) == len(set(decoded))
+        return peak
+
+    assert peak_bytes(1000) - peak_bytes(100) < 900 * clip.nbytes / 10
 
 
 def test_bad_data_is_named_and_leaves_an_earlier_model_alone(tmp_path):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from harken.frontend import MICRO
 from harken.phonetics.inventory import INDEX, PHONEMES
 from harken.phonetics.lexicon import transcribe
 from harken.phonetics.outputs import OUTPUTS, SPIKES
@@ -70,7 +71,7 @@ def beeps():
 def test_labels_stay_on_the_sound_through_augmentation(beeps):
     assert beeps.word_bounds.tolist() == [0, 1, 2]
     quiet = Conditions(room=0, noise=0, overload=0, level_db=(-30, -20))
-    maker, rng = SceneMaker([beeps], Augmenter(quiet)), np.random.default_rng(0)
+    maker, rng = SceneMaker([beeps], Augmenter(quiet), MICRO), np.random.default_rng(0)
     scenes = [scene for scene in (maker(rng) for _ in range(12)) if scene.targets[:, 0].any()]
     assert len(scenes) > 8
     for features, targets in scenes:

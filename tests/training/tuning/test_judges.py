@@ -52,7 +52,7 @@ def test_a_chain_wants_every_link_in_order_and_none_makes_up_for_another(heard_a
 
 
 def test_no_judge_learns_from_the_sum():
-    judges = Judges([Phrase.parse("stop")], 60, seed=0)
+    judges = Judges(MICRO, [Phrase.parse("stop")], 60, seed=0)
     stream = tf.random.uniform((1, 400, MICRO.bands), 0, 10, seed=0)
     weights = judges.network.trainable_weights
 
@@ -69,7 +69,7 @@ def test_no_judge_learns_from_the_sum():
 
 
 def test_the_longest_phrase_streams_within_what_esphome_allows():
-    model = Judges([LONG], 250, seed=0).finished()
+    model = Judges(MICRO, [LONG], 250, seed=0).finished()
     window = window_and_stride(model)[0]
     assert [model(np.zeros((1, window + more, 40))).shape[1] for more in (0, 2, 3)] == [1, 1, 2]
     features = np.random.default_rng(0).integers(-128, 20, (4, window, 40), np.int8)

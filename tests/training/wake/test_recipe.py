@@ -19,7 +19,7 @@ from tests.voices import engines
 
 PHRASE = Phrase.parse("hey marvin")
 VOICES = VoiceChoice(engines=["piper", "espeak"])
-COUNTS = {"piper": Counts(30, 20, 10), "espeak": Counts(30, 0, 30)}
+COUNTS = {"piper": Counts(40, 20, 10, 40, 50), "espeak": Counts(30, 0, 30, 10, 10)}
 
 
 def heard(model, clip):
@@ -45,7 +45,10 @@ def test_offline_a_typed_phrase_becomes_firmware_and_unlearns_its_false_triggers
         return model
 
     first = trained()
-    texts = "hey marvel", "hey marlin", "hey martian", "they marvin"
+    for text in "hey", "marvin", "hey martin", "marvin hey", "hey there marvin":
+        clips = speak(utterances(voice, Phrase.parse(text), 5, seed=9))
+        assert not any(heard(first, clip) for clip in clips), text
+    texts = "hey marvel", "hey marlin", "they marvin", "say marvin"
     near = (clip for text in texts for clip in speak(utterances(voice, Phrase.parse(text), 10)))
     triggers = list(islice((clip for clip in near if heard(first, clip)), 10))
     assert len(triggers) == 10
@@ -60,6 +63,10 @@ def test_offline_a_typed_phrase_becomes_firmware_and_unlearns_its_false_triggers
     licences = {source.name: source.licence for source in model.info.sources}
     assert licences["Piper voice en_US-john-medium"] == "public domain"
     assert licences["251"] == "not stated"
+    for speaker, learnt in ("251", True), ("84", False):
+        options = "--quick", "--background", data("speech") / "train" / speaker
+        printed = cli("evaluate", model.folder, tmp_path / "triggers", *options).stdout
+        assert ("learnt from some of these" in printed) == learnt
     esphome.export(model, tmp_path / "esphome")
     assert cli("build", model.folder, "--board", "pico", "-o", tmp_path / "pico").exit_code == 0
 

@@ -123,14 +123,12 @@ def command(
         from harken.boards import protocol_emulated
 
         protocol_emulated.register()
-    new_phrases, packed = None, b""
+    new_phrases, packed = None, None
     if phrases:
-        from harken.link.phrases import model_of, phrase_set
+        from harken.link.phrases import BoardPhrases
 
-        new_phrases, advice = model_of(phrases, say)
-        for each in advice:
-            click.echo(describe(each), err=True)
-        packed = phrase_set(new_phrases)
+        wanted = BoardPhrases(phrases, say, lambda advice: click.echo(describe(advice), err=True))
+        new_phrases, packed = wanted.model_for, wanted.packed_for
     controls = Controls(thresholds, gain, packed, record=bool(record))
     with ExitStack() as stack:
         # A long test in the background, or under a service manager, gets its summary too.

@@ -40,7 +40,7 @@ def _as_json(advice: "Advice") -> dict[str, object]:
     show_default=True,
     help="The false accepts of each phrase in an hour of speech that its threshold is set for.",
 )
-@click.option("--model", metavar="MODEL", help="A phoneme model other than the shipped one.")
+@click.option("--model", metavar="MODEL", help="A phoneme model. [default: phonemes_mel]")
 @options.as_json
 def command(
     texts: tuple[str, ...],

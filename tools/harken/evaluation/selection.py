@@ -13,7 +13,7 @@ from harken.errors import HarkenError
 from harken.model.info import ModelInfo
 from harken.text import plain
 
-MARKS_KEY = "training_marks"
+MARKS_KEY, _BACKGROUND_KEY = "training_marks", "background_marks"
 _MARKS_KEPT = 32
 
 
@@ -34,6 +34,20 @@ def _marks(clips: Iterable[Clip]) -> set[int]:
 def training_marks(clips: Iterable[Clip]) -> dict[str, list[int]]:
     """For a model's recipe: enough of its training clips to know their folder again."""
     return {MARKS_KEY: sorted(_marks(clips))[:_MARKS_KEPT]}
+
+
+def _file_marks(paths: Iterable[Path]) -> set[int]:
+    return {zlib.crc32(os.fsencode(f"{path.name} {path.stat().st_size}")) for path in paths}
+
+
+def background_marks(paths: Iterable[Path]) -> dict[str, list[int]]:
+    """The same for its background, whose files have no labels to tell them by."""
+    return {_BACKGROUND_KEY: sorted(_file_marks(paths))[:_MARKS_KEPT]}
+
+
+def was_background(info: ModelInfo, paths: Iterable[Path]) -> bool:
+    marks = info.recipe.get(_BACKGROUND_KEY, ())
+    return bool(marks) and not _file_marks(paths).isdisjoint(marks)
 
 
 def _holds_out_clips(info: ModelInfo, dataset: Dataset) -> bool:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -16,7 +16,7 @@ from harken.evaluation.accuracy import Confusion, Labelled, confusion, one_event
 from harken.evaluation.background import Background, listen_to_background
 from harken.evaluation.origin import is_synthetic
 from harken.evaluation.robustness import Condition, classifier, robustness
-from harken.evaluation.selection import Selection
+from harken.evaluation.selection import Selection, was_background
 from harken.evaluation.trials import Recall, listen_to_trials, trials
 from harken.parallel import ordered_map
 from harken.pipeline import Model
@@ -129,6 +129,8 @@ def evaluate(
     negatives = {path.resolve(): path for path in background or (c.path for c in selection.others)}
     for clip in selection.spoken if background else ():
         negatives.pop(clip.path.resolve(), None)
+    if was_background(model.info, negatives):
+        selection = replace(selection, trained_on=True)
 
     def hear(synthetic: bool) -> Heard:
         clips, others = (

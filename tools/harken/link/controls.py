@@ -1,12 +1,13 @@
 """Changing a running board's settings. They last until it restarts."""
 
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from harken.detection.settings import NEVER, threshold_byte
 from harken.errors import HarkenError
 from harken.link.connection import Connection
-from harken.link.messages import Request
+from harken.link.messages import Identity, Request
 from harken.link.wire import MAX_MESSAGE
 
 _PHRASE_CHUNK = MAX_MESSAGE - 4
@@ -17,7 +18,7 @@ class Controls:
     thresholds: dict[str, float] = field(default_factory=dict)
     """By label; "" stands for every keyword that is not named."""
     gain_db: int | None = None
-    phrase_set: bytes = b""
+    phrase_set: Callable[[Identity], bytes] | None = None
     record: bool = False
 
     def apply(self, connection: Connection) -> None:
@@ -35,11 +36,12 @@ class Controls:
             connection.request(Request.RECORD, b"\1")
 
 
-def _set_phrases(connection: Connection, data: bytes) -> None:
+def _set_phrases(connection: Connection, phrase_set: Callable[[Identity], bytes]) -> None:
     if not (connection.identity and connection.identity.can_set_phrases):
         raise HarkenError(
             "this board's model has no phrases to change; flash one made by `harken phrase`"
         )
+    data = phrase_set(connection.identity)
     for offset in range(0, len(data), _PHRASE_CHUNK):
         chunk = struct.pack("<H", offset) + data[offset : offset + _PHRASE_CHUNK]
         if not connection.request(Request.PHRASE_DATA, chunk).accepted:

@@ -43,6 +43,10 @@ class Identity:
     def can_set_phrases(self) -> bool:
         return bool(self.abilities & 2)
 
+    @property
+    def hears_log_mel(self) -> bool:
+        return bool(self.abilities & 4)
+
 
 @dataclass(frozen=True)
 class Label:

@@ -1,5 +1,6 @@
 """Sends a recording through a board, in place of its microphone, to compare it with the host."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +19,7 @@ _CHUNK_SAMPLES = (MAX_MESSAGE - 2) // 2
 
 class Playback:
     """A task for the monitor. `model` and `then` name what the board was built with, and
-    `phrases` is the model whose phrases it has been sent since."""
+    `phrases` gives the model whose phrases it has been sent since."""
 
     def __init__(
         self,
@@ -27,7 +28,7 @@ class Playback:
         *,
         model: str | None = None,
         then: str | None = None,
-        phrases: Model | None = None,
+        phrases: Callable[[Identity], Model] | None = None,
     ) -> None:
         self.comparison: Comparison | None = None
         self._path, self._output = path, output
@@ -41,7 +42,7 @@ class Playback:
         for gate in (False, True):
             model = load(name, then=self._then, gate=gate)
             if model.fingerprint == identity.fingerprint:
-                return replace(self._phrases, gate=gate) if self._phrases else model
+                return replace(self._phrases(identity), gate=gate) if self._phrases else model
         raise HarkenError(
             f"the board was not built from {model.origin}; give the --model, and any --then, "
             "that it was built with"

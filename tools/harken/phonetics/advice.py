@@ -17,10 +17,11 @@ from harken.phonetics.settings import DecoderSettings
 _TYPICAL = 4.3
 """Most people who say the phrase stay below this."""
 _STRICTEST = 1.0
-_LAXEST = 6.5
-_WHOLE = 4.0
+# The same as shares of the decoder's `zero_score`, which grows with what a wrong phoneme costs.
+_LAXEST = 13 / 24
+_WHOLE = 1 / 3
 """Beyond this a short word could be left out of the phrase, or put into it."""
-_HALF_MISSING = 5.0
+_HALF_MISSING = 5 / 12
 """Half of what a phoneme costs that is not said at all."""
 _NEIGHBOURS = 8
 _NEAR = 0.34
@@ -66,11 +67,11 @@ def _sounds_like(phrase: Phrase, others: Sequence[Phrase], calibration: Calibrat
     return [texts[index] for index in near[:_NEIGHBOURS]]
 
 
-def _laxest(phrase: Phrase) -> float:
+def _laxest(phrase: Phrase, settings: DecoderSettings) -> float:
     """However rare false accepts are, the phrase must not fire without its shortest word."""
     shortest = min(len(word) for word in phrase.variants[0])
     room = _WHOLE * phrase.length + _HALF_MISSING * max(shortest - 2, 0)
-    return min(room, _LAXEST * phrase.length)
+    return settings.zero_score * min(room, _LAXEST * phrase.length)
 
 
 def advise(
@@ -80,7 +81,8 @@ def advise(
 
     def one(phrase: Phrase) -> Advice:
         curve, length = calibration.curve(phrase), phrase.length
-        cost = float(np.clip(curve.cost(per_hour), _STRICTEST * length, _laxest(phrase)))
+        laxest = _laxest(phrase, settings)
+        cost = float(np.clip(curve.cost(per_hour), _STRICTEST * length, laxest))
         ease = curve.per_hour(_TYPICAL * length)
         return Advice(
             phrase,

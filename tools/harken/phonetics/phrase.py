@@ -5,15 +5,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import msgspec
+
 from harken.errors import HarkenError
 from harken.phonetics.inventory import Pronunciation
-from harken.phonetics.lexicon import Word, parse_override, transcribe
-from harken.phonetics.settings import MAX_PHRASES, MAX_STATES
+from harken.phonetics.lexicon import Word, look_up, parse_override, transcribe
+from harken.phonetics.settings import MAX_PHRASES, MAX_STATES, DecoderSettings
+from harken.phonetics.twins import FILLERS, twins_of
 from harken.text import split_words
 
 MAX_PHONEMES = 40
 _MAX_LETTERS = 100
 _MAX_VARIANTS = 4
+_FILLERS_HEEDED = 4
 _SPOKEN_SIGN = re.compile(r"\d[.,:/]\d|(?<!\S)[-.]\d|[$€£¥#°]")
 """Signs that change what is said, in more than one way, and that `split_words` drops."""
 
@@ -55,7 +59,41 @@ class Phrase:
     @property
     def spellings(self) -> tuple[str, ...]:
         """The variants as DecoderSettings stores them."""
-        return tuple(" | ".join(map(" ".join, variant)) for variant in self.variants)
+        return tuple(map(_spelling, self.variants))
+
+
+def _spelling(words: Sequence[Pronunciation]) -> str:
+    return " | ".join(map(" ".join, words))
+
+
+def listening_for(phrases: Sequence[Phrase], settings: DecoderSettings) -> DecoderSettings:
+    return msgspec.structs.replace(
+        settings,
+        phrases=tuple(phrase.spellings for phrase in phrases),
+        twins=_twin_spellings(phrases) if settings.twin_margin else msgspec.UNSET,
+    )
+
+
+def _twins(phrase: Phrase) -> list[list[Pronunciation]]:
+    """With a word slipped in after the first, or with one replaced by its twin."""
+    first, *rest = words = phrase.variants[0]
+    fillers = (look_up(word).pronunciations[0] for word in FILLERS[:_FILLERS_HEEDED] if rest)
+    return [
+        *([first, filler, *rest] for filler in fillers),
+        *([*words[:place], twin, *words[place + 1 :]] for place, twin, _ in twins_of(words)),
+    ]
+
+
+def _twin_spellings(phrases: Sequence[Phrase]) -> tuple[tuple[str, ...], ...]:
+    """For each phrase, its twins. They take turns at the room that the decoder has left."""
+    room = MAX_STATES - sum(1 + sum(map(len, phrase.chains)) for phrase in phrases)
+    chosen: list[list[str]] = [[] for _ in phrases]
+    for turn in itertools.zip_longest(*map(_twins, phrases)):
+        for own, twin in zip(chosen, turn, strict=True):
+            if twin and (states := sum(map(len, twin))) <= room:
+                own.append(_spelling(twin))
+                room -= states
+    return tuple(map(tuple, chosen))
 
 
 def parse_phrases(texts: Sequence[str], overrides: Sequence[str] = ()) -> list[Phrase]:

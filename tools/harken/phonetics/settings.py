@@ -3,6 +3,7 @@
 from typing import Annotated
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 MAX_PHRASES = 12
 MAX_STATES = 240
@@ -34,3 +35,9 @@ class DecoderSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
     no_pause: tuple[Nats, Nats] = (7, 3.5)
     fading: Nats = 2
     zero_score: Annotated[float, msgspec.Meta(ge=1, le=15)] = 12
+    # Left unset, these stay out of the fingerprint by which a flashed board is known.
+    poor_times: Annotated[int, msgspec.Meta(ge=1, le=8)] | UnsetType = UNSET
+    twin_margin: Annotated[float, msgspec.Meta(gt=0, le=15)] | UnsetType = UNSET
+    """Phrases get twins only where this is set."""
+    twins: tuple[tuple[str, ...], ...] | UnsetType = UNSET
+    """For each label the pronunciations that must not fire it."""

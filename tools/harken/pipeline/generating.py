@@ -110,6 +110,7 @@ def generate(model: "Model", name: str) -> Generated:
             capacity=first_label,
             thresholds=model.threshold_bytes(),
             fingerprint=model.fingerprint,
+            log_mel=not model.info.front_end.tracks_levels,
             bands=front_end.bands,
             step_samples=steps[0],
             stages=stages,

@@ -7,15 +7,19 @@ from pathlib import Path
 import msgspec
 
 from harken.errors import HarkenError
+from harken.frontend import LOG_MEL, MICRO
 from harken.model import folder as stored
 from harken.model.info import UNKNOWN
 from harken.paths import models_dir
 from harken.phonetics import calibration, decoder
 from harken.phonetics.advice import Advice, advise
-from harken.phonetics.phrase import parse_phrases
+from harken.phonetics.phrase import listening_for, parse_phrases
 from harken.phonetics.settings import FALSE_ACCEPTS_PER_HOUR
 from harken.pipeline.loading import Location, load
 from harken.pipeline.model import Model
+
+PHONEME_MODELS = {MICRO: models_dir() / "phonemes", LOG_MEL: models_dir() / "phonemes_mel"}
+"""By front end. The first can run in ESPHome, and the second makes fewer mistakes."""
 
 
 def phrase_model(
@@ -27,19 +31,19 @@ def phrase_model(
 ) -> tuple[Model, list[Advice]]:
     """The model for these phrases, and advice on each. `say` holds "word=W ER D" overrides.
 
-    `base` is a phoneme model other than the shipped one.
+    `base` is a phoneme model other than `phonemes_mel`.
     """
     if not (math.isfinite(false_accepts_per_hour) and false_accepts_per_hour > 0):
         raise HarkenError(f"false accepts an hour must be above 0, not {false_accepts_per_hour}")
     phrases = parse_phrases(texts, say)
     if any(phrase.text == UNKNOWN for phrase in phrases):
         raise HarkenError(f"{UNKNOWN!r} is the label of everything else; choose another phrase")
-    phonemes = load(base or models_dir() / "phonemes")
+    phonemes = load(base or PHONEME_MODELS[LOG_MEL])
     info, folder = phonemes.info, phonemes.folder
     if not (folder and info.decoder and calibration.FILE in info.checksums):
         raise HarkenError(f"{phonemes.origin} is not a phoneme model, such as `phonemes`")
-    settings = msgspec.structs.replace(info.decoder, phrases=tuple(p.spellings for p in phrases))
-    decoder.table(settings.phrases)  # refuses what does not fit
+    settings = listening_for(phrases, info.decoder)
+    decoder.table_of(settings)  # refuses what does not fit
     known = calibration.Calibration.from_bytes(stored.read_file(folder, info, calibration.FILE))
     advice = advise(phrases, known, settings, false_accepts_per_hour)
     thresholds = {each.phrase.text: each.threshold for each in advice}

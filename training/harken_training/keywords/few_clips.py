@@ -13,14 +13,15 @@ from harken.audio import SAMPLE_RATE
 from harken.datasets import Clip, open_dataset
 from harken.errors import HarkenError
 from harken.evaluation.origin import SYNTHETIC_PREFIX, is_synthetic
+from harken.frontend import LOG_MEL
 from harken.model.folder import read_info
 from harken.model.info import UNKNOWN
 from harken.paths import cached_folder
 from harken.phonetics.inventory import INDEX, from_ipa
 from harken.pipeline.clips import pad
+from harken.pipeline.phrases import PHONEME_MODELS
 from harken.progress import console
 from harken_training.keywords.training import Recipe, background_of
-from harken_training.phonemes.network import SHIPPED
 from harken_training.synthesis import material
 from harken_training.synthesis.material import Counts
 from harken_training.synthesis.phrase import Phrase
@@ -56,7 +57,7 @@ def with_backbone(recipe: Recipe, pronunciations: Mapping[str, Phrase]) -> Recip
         pronunciations=pronunciations,
         learning_rate=_LEARNING_RATE,
         steps=recipe.steps or _STEPS,
-        extra_sources=[*recipe.extra_sources, *read_info(SHIPPED).sources],
+        extra_sources=[*recipe.extra_sources, *read_info(PHONEME_MODELS[design.front_end]).sources],
     )
 
 
@@ -135,7 +136,9 @@ def _spoken_labels(
         wanted = [INDEX[phoneme] for phoneme in from_ipa(phrase.ipa())]
         recordings = (pad(audio.read(clip.path)) for clip in clips[:_CLIPS_CHECKED])
         likeness = [
-            backbone.phonemes_in(one).max(axis=0)[wanted].mean() for one in recordings if wanted
+            backbone.phonemes_in(LOG_MEL, one).max(axis=0)[wanted].mean()
+            for one in recordings
+            if wanted
         ]
         if likeness and np.median(likeness) >= _LEAST_LIKENESS:
             phrases[label] = phrase

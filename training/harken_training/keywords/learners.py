@@ -39,7 +39,7 @@ class OnBackbone:
     def __init__(
         self, design: Architecture, phrases: Sequence[Phrase | None], word_frames: int, seed: int
     ) -> None:
-        self._judges = Judges(phrases, word_frames, seed, OTHER_LABELS)
+        self._judges = Judges(design.front_end, phrases, word_frames, seed, OTHER_LABELS)
         self.logits = self._judges.verdict
         self.window_and_stride = self._judges.head_frames, STRIDE
         self._loss = _stream_loss(self.logits, design)

@@ -16,8 +16,8 @@ from harken.audio import SAMPLE_RATE, find_audio
 from harken.datasets import Clip, Dataset, open_dataset
 from harken.detection import DetectorSettings
 from harken.errors import HarkenError
-from harken.evaluation.selection import training_marks
-from harken.frontend import MICRO, FrontEndSettings
+from harken.evaluation.selection import background_marks, training_marks
+from harken.frontend import FrontEndSettings
 from harken.model import folder
 from harken.model.info import MAX_LABELS, SILENCE, UNKNOWN, ModelInfo, Source
 from harken.pipeline import Model
@@ -69,7 +69,7 @@ class Recipe:
     sources: Sequence[Source] = ()
     """By default, the folders above with the licences that they state."""
     on_backbone: bool = False
-    """Tune the phoneme model, on its own features, in place of the architecture's network."""
+    """Tune the phoneme model of the architecture's front end, in place of its network."""
     pronunciations: Mapping[str, Phrase] = field(default_factory=dict)
     """By label, of the words that spell what is said. They help on the backbone."""
     learning_rate: float = 0.006
@@ -81,8 +81,6 @@ class Recipe:
 def train(recipe: Recipe, output: Path) -> Model:
     """Train, quantise, calibrate and save a model."""
     folder.check_destination(output)
-    if recipe.on_backbone:
-        recipe = replace(recipe, architecture=replace(recipe.architecture, front_end=MICRO))
     dataset = open_dataset(recipe.data)
     words = dataset.words(recipe.words)
     if len(words) > MOST_WORDS:
@@ -119,7 +117,7 @@ def train(recipe: Recipe, output: Path) -> Model:
         else:
             unseen = Scenes(validation, augment, length) if validation.spoken else scenes
             stretches = (unseen.chatter(rng, IMITATED_SAMPLES) for _ in range(IMITATED_STRETCHES))
-        uncalibrated = Model(_describe(recipe, dataset, words, steps), tflite)
+        uncalibrated = Model(_describe(recipe, dataset, speech, words, steps), tflite)
         negatives = Negatives.heard_in(uncalibrated, stretches)
         info = negatives.calibrated(negatives.counted(recipe.false_accepts_per_hour))
         if not speech:  # A rate in imitated speech says too little about real speech.
@@ -193,7 +191,9 @@ def _convert(
     return quantise.convert(final, front_end, windows)
 
 
-def _describe(recipe: Recipe, dataset: Dataset, words: list[str], steps: int) -> ModelInfo:
+def _describe(
+    recipe: Recipe, dataset: Dataset, speech: Background | None, words: list[str], steps: int
+) -> ModelInfo:
     folders = [recipe.data, *recipe.background, *recipe.noise, *recipe.rooms]
     detector = DetectorSettings(
         thresholds=dict.fromkeys(words, 0.5),
@@ -211,6 +211,7 @@ def _describe(recipe: Recipe, dataset: Dataset, words: list[str], steps: int) ->
             "seed": recipe.seed,
             "false_accepts_per_hour": recipe.false_accepts_per_hour,
             **training_marks(dataset.split("training")),
+            **background_marks(speech.paths if speech else ()),
         },
     )
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from harken.audio import SAMPLE_RATE, Samples, find_audio
 from harken.errors import HarkenError
+from harken.frontend import LOG_MEL, MICRO
 from harken.model import folder
 from harken.phonetics.picture import SHAPE
 from harken_training import corpora, quantise
@@ -18,6 +19,7 @@ from harken_training.provenance import source_of, stated_source
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _Folders = tuple[Path, ...]
+_FRONT_ENDS = {"micro": MICRO, "log-mel": LOG_MEL}
 
 
 def _bank(folders: _Folders) -> AudioBank | None:
@@ -48,6 +50,13 @@ def _reference(training: list[speech.Labelled], batches: int, work: Path) -> byt
 @click.argument("corpus", nargs=-1, required=True, type=_FOLDER)
 @click.option("-o", "--output", required=True, type=click.Path(path_type=Path))
 @click.option("--work", required=True, type=click.Path(path_type=Path), help="For checkpoints.")
+@click.option(
+    "--features",
+    type=click.Choice(list(_FRONT_ENDS)),
+    default="micro",
+    show_default=True,
+    help="log-mel makes fewer mistakes, and only micro runs in ESPHome.",
+)
 @click.option("--noise", multiple=True, type=_FOLDER, help="Recordings of noise to mix in.")
 @click.option("--babble", multiple=True, type=_FOLDER, help="Speech to mix in.")
 @click.option("--rooms", multiple=True, type=_FOLDER, help="Impulse responses.")
@@ -70,6 +79,7 @@ def command(
     corpus: _Folders,
     output: Path,
     work: Path,
+    features: str,
     noise: _Folders,
     babble: _Folders,
     rooms: _Folders,
@@ -87,19 +97,26 @@ def command(
 
     The same command resumes a run that was stopped.
     """
+    front_end = _FRONT_ENDS[features]
     try:
         folder.check_destination(output)
         training, validation = speech.gather(
             corpus, without_speakers.split(","), without_words.split(",")
         )
         augmenter = Augmenter(
-            acoustic.CONDITIONS, noise=_bank(noise), speech=_bank(babble), rooms=find_audio(rooms)
+            acoustic.CONDITIONS[front_end],
+            noise=_bank(noise),
+            speech=_bank(babble),
+            rooms=find_audio(rooms),
         )
-        model = acoustic.train(training, validation, augmenter, batches=batches, work=work)
+        model = acoustic.train(
+            training, validation, augmenter, front_end, batches=batches, work=work
+        )
         clean = [o for o in training if any(map(o.utterance.path.is_relative_to, for_reference))]
         packaging.save(
             output,
             model,
+            front_end,
             _reference(clean, reference_batches, work) if clean else None,
             training=training,
             validation=validation,

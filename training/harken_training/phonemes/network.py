@@ -2,14 +2,14 @@
 
 import keras
 
-from harken.frontend.settings import MICRO
+from harken.frontend.settings import LOG_MEL, FrontEndSettings
 from harken.model.folder import KERAS
-from harken.paths import models_dir
 from harken.phonetics.outputs import OUTPUTS
+from harken.pipeline.phrases import PHONEME_MODELS
 from harken_training import blocks
 
-SHIPPED = models_dir() / "phonemes"
-FRONT_END = MICRO
+FRAMING = LOG_MEL
+"""The window, step and bands, which the front ends of both models share."""
 WIDTH = 88
 STRIDE = 3
 _FIRST_FRAMES = 5
@@ -18,13 +18,13 @@ _KERNELS = (3, 3, 5, 5, 5, 5, 5)
 WINDOW = _FIRST_FRAMES + sum(kernel - 1 for kernel in _KERNELS) * STRIDE
 
 
-def shipped() -> keras.Model:
-    return keras.saving.load_model(SHIPPED / KERAS, compile=False)
+def shipped(front_end: FrontEndSettings) -> keras.Model:
+    return keras.saving.load_model(PHONEME_MODELS[front_end] / KERAS, compile=False)
 
 
 def build() -> keras.Model:
     """[batch, frames, bands] to [batch, steps, OUTPUTS], for any number of frames."""
-    features, x = blocks.spectral_input(FRONT_END.bands, _SPECTRAL_LAYERS)
+    features, x = blocks.spectral_input(FRAMING.bands, _SPECTRAL_LAYERS)
     x = blocks.conv_block(x, WIDTH, 1, name="stem")
     names = [*(f"block{index}" for index in range(1, len(_KERNELS))), "embedding"]
     for name, kernel in zip(names, _KERNELS, strict=True):

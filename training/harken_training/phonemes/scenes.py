@@ -9,16 +9,18 @@ from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d
 
 from harken.audio import SAMPLE_RATE
-from harken.frontend import features
+from harken.frontend import FrontEndSettings, features
+from harken.phonetics.inventory import PHONEMES
 from harken.phonetics.outputs import LAG_FRAMES
 from harken_training.augment import Augmenter, amplitude, change_speed, loudness
 from harken_training.noises import Wave
-from harken_training.phonemes.network import FRONT_END, STRIDE, WINDOW
+from harken_training.phonemes.network import FRAMING, STRIDE, WINDOW
 from harken_training.phonemes.speech import Labelled
 
 SCENE_SAMPLES = 8 * SAMPLE_RATE
 _SHARE_APART = 0.6
 _NOISE_ALONE = 0.1
+_MOST_FAVOURED = 10
 _SHORTEST_SCENE_FRAMES = 500
 _FADE_SAMPLES = 160
 _KEPT_SILENCE_SAMPLES = SAMPLE_RATE // 4
@@ -42,7 +44,7 @@ def frame_targets(segments: NDArray[np.int32], frames: int) -> NDArray[np.uint8]
     phonemes = np.zeros(len(edges), np.int64)
     heard = spoken[spoken[:, 1] > spoken[:, 0].clip(0)]
     phonemes[np.searchsorted(edges, heard[:, 0].clip(0))] = heard[:, 2]
-    centres = np.arange(frames) * FRONT_END.step + FRONT_END.window // 2
+    centres = np.arange(frames) * FRAMING.step + FRAMING.window // 2
     index = np.searchsorted(edges, centres, "right") - 1
     second_half = (2 * centres >= edges[index] + edges[index + 1]) & (phonemes[index] > 0)
     columns = 2 * phonemes[index] + second_half, phonemes[index - 1], phonemes[index + 1], index
@@ -63,13 +65,20 @@ class SceneMaker:
     words are always such words, and read speech has few, so most scenes are of the second kind.
     """
 
-    def __init__(self, speech: Sequence[Labelled], augmenter: Augmenter) -> None:
-        self._augmenter = augmenter
+    def __init__(
+        self, speech: Sequence[Labelled], augmenter: Augmenter, front_end: FrontEndSettings
+    ) -> None:
+        self._augmenter, self._front_end = augmenter, front_end
         self._speech = [one for one in speech if len(one.spoken)]
         lengths = np.array([one.spoken[-1, 1] - one.spoken[0, 0] for one in self._speech])
         # A long utterance gives one scene at a time, a short one all that it has.
         self._running_odds = np.cumsum(np.maximum(lengths / (0.7 * SCENE_SAMPLES), 1))
-        self._excerpt_odds = np.cumsum(lengths + SAMPLE_RATE // 2)
+        said = np.concatenate([one.spoken[:, 2] for one in self._speech])
+        counts = np.bincount(said, minlength=len(PHONEMES)).clip(1)
+        # A rare phoneme is otherwise hardly ever heard in a room, in noise or clipped.
+        self._rarity = (np.median(counts) / counts).clip(1, _MOST_FAVOURED)
+        extra = [(self._rarity[one.spoken[:, 2]] - 1).sum() for one in self._speech]
+        self._excerpt_odds = np.cumsum(lengths + (np.array(extra) + 1) * (SAMPLE_RATE // 2))
 
     def _draw(self, rng: np.random.Generator, odds: NDArray[np.number]) -> Labelled:
         return self._speech[odds.searchsorted(rng.random() * odds[-1])]
@@ -90,7 +99,8 @@ class SceneMaker:
         pauses = pauses[bounds].clip(0, _KEPT_SILENCE_SAMPLES)
         starts, ends = spoken[bounds[:-1], 0], spoken[bounds[1:] - 1, 1]
         # Long words, and cuts where the speaker paused, are most like a phrase said by itself.
-        odds = np.cumsum((ends - starts) * np.where(pauses[:-1] > 0, 2, 1))
+        rarity = np.maximum.reduceat(self._rarity[spoken[:, 2]], bounds[:-1])
+        odds = np.cumsum(rarity * (ends - starts) * np.where(pauses[:-1] > 0, 2, 1))
         first = odds.searchsorted(rng.random() * odds[-1])
         misfit = np.abs(ends[first:] - starts[first] - rng.uniform(0.4, 1.3) * SAMPLE_RATE)
         last = first + (misfit - pauses[first + 1 :]).argmin()
@@ -118,7 +128,7 @@ class SceneMaker:
             segments.append(np.column_stack([edges, take.spoken[:, 2]]))
             pause = rng.uniform(0.4, 2.2) if apart else rng.exponential(0.35)
             at += len(part) + int(pause * SAMPLE_RATE)
-        heard = features(FRONT_END, self._augmenter(rng, wave))
+        heard = features(self._front_end, self._augmenter(rng, wave))
         targets = frame_targets(np.concatenate(segments), len(heard))
         # The pauses have done their work on the gain; training need not sit through them.
         kept = maximum_filter1d(targets[:, 0], rng.integers(20, 70)) > 0
@@ -138,7 +148,7 @@ class Pool:
     ) -> tuple[NDArray[np.int8], NDArray[np.uint8]]:
         """Features [size, frames, bands] at a random tempo, and targets [size, steps, 4]."""
         frames = WINDOW + (steps - 1) * STRIDE
-        inputs = np.empty((size, frames, FRONT_END.bands), np.int8)
+        inputs = np.empty((size, frames, FRAMING.bands), np.int8)
         targets = np.empty((size, steps, 4), np.uint8)
         for row in range(size):
             scene = self.scenes[rng.integers(len(self.scenes))]
@@ -148,6 +158,6 @@ class Pool:
             inputs[row] = scene.features[chosen]
             targets[row] = scene.targets[chosen[WINDOW - 1 - LAG_FRAMES :: STRIDE][:steps]]
             if rng.random() < 0.3:
-                band = rng.integers(FRONT_END.bands)
+                band = rng.integers(FRAMING.bands)
                 inputs[row, :, band : band + rng.integers(_MASKED_BANDS)] = -128
         return inputs, targets

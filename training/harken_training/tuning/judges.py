@@ -13,6 +13,7 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 
+from harken.frontend import FrontEndSettings
 from harken_training import blocks
 from harken_training.blocks import Tensor
 from harken_training.phonemes.network import STRIDE, WINDOW
@@ -32,11 +33,16 @@ class Judges:
     """An output for each of the `phrases`, None if it has no pronunciation, and `more` outputs."""
 
     def __init__(
-        self, phrases: Sequence[Phrase | None], word_frames: int, seed: int, more: int = 0
+        self,
+        front_end: FrontEndSettings,
+        phrases: Sequence[Phrase | None],
+        word_frames: int,
+        seed: int,
+        more: int = 0,
     ) -> None:
         self._plan, self._outputs = chains.plan(phrases, seed), len(phrases) + more
-        self._teacher = Teacher(self._plan)
-        features, embedding = backbone.tunable()
+        self._teacher = Teacher(front_end, self._plan)
+        features, embedding = backbone.tunable(front_end)
         columns, head_reach = _head(embedding, word_frames + _FRAMES_AROUND_WORD)
         totals, links = chains.build(embedding, self._plan)
         self._head = layers.Conv2D(self._outputs, 1, name="logits_conv")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import tensorflow as tf
 
+from harken.frontend import FrontEndSettings
 from harken.phonetics.inventory import PHONEMES
 from harken.phonetics.outputs import AFTER, BEFORE, HALVES, SPIKES
 from harken_training.accelerate import accelerated
@@ -19,8 +20,8 @@ _LEARNT_WEIGHT, _PHONETIC_WEIGHT = 0.5, 3.0
 
 
 class Teacher:
-    def __init__(self, plan: Plan) -> None:
-        model = shipped()
+    def __init__(self, front_end: FrontEndSettings, plan: Plan) -> None:
+        model = shipped(front_end)
         self._model = accelerated(model)
         self._kernel, self._bias = model.get_layer("phonemes_conv").get_weights()
         self._evidence = plan.evidence

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harken_training.augment import hidden_runs
-from harken_training.phonemes.network import FRONT_END
+from harken_training.wake import FRONT_END
 from harken_training.wake.scenes import Features
 
 NO_PHRASE = -1

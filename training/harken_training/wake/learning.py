@@ -14,11 +14,12 @@ from harken_training.augment import any_of
 from harken_training.background import Background
 from harken_training.blocks import window_and_stride
 from harken_training.mining import Miner, Searches
-from harken_training.phonemes.network import FRONT_END, STRIDE
+from harken_training.phonemes.network import STRIDE
 from harken_training.synthesis.material import Clip, Synthetic
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.speaking import seeded
 from harken_training.tuning.judges import Judges
+from harken_training.wake import FRONT_END
 from harken_training.wake.batches import (
     FASTEST,
     FRAMES_TO_ANSWER,
@@ -84,7 +85,7 @@ def learn(lessons: Lessons, schedule: Schedule, seed: int) -> Learnt:
         np.percentile([clip.stop - clip.start for clip in clips], 90)
         for clips in lessons.synthetic.phrases
     )
-    judges = Judges(lessons.phrases, int(1.2 * longest / FRONT_END.step), seed)
+    judges = Judges(FRONT_END, lessons.phrases, int(1.2 * longest / FRONT_END.step), seed)
     model = judges.verdict
     frames = -(-judges.head_frames // STRIDE) * STRIDE
     before = int((frames - FRAMES_TO_ANSWER) * FASTEST) + 40

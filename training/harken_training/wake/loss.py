@@ -4,9 +4,10 @@ import keras
 import tensorflow as tf
 
 from harken_training.blocks import Tensor, window_and_stride
-from harken_training.phonemes.network import FRONT_END, STRIDE
+from harken_training.phonemes.network import STRIDE
 from harken_training.quantise import real_tensor
 from harken_training.tuning.judges import Judges
+from harken_training.wake import FRONT_END
 from harken_training.wake.batches import Batch
 
 SMOOTHING_STEPS = 3

@@ -10,20 +10,21 @@ from harken.audio import find_audio
 from harken.datasets.named import DEFAULT_CORPORA
 from harken.detection import DetectorSettings
 from harken.errors import HarkenError
+from harken.evaluation.selection import background_marks
 from harken.model import folder
 from harken.model.info import ModelInfo, Source
 from harken.pipeline import Model
+from harken.pipeline.phrases import PHONEME_MODELS
 from harken.progress import status
 from harken_training import quantise
 from harken_training.background import Background
 from harken_training.calibration import Negatives
-from harken_training.phonemes.network import FRONT_END, SHIPPED
 from harken_training.provenance import sources_of
 from harken_training.synthesis import material
 from harken_training.synthesis.material import Clip
 from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.voices import VoiceChoice
-from harken_training.wake import recordings
+from harken_training.wake import FRONT_END, recordings
 from harken_training.wake.learning import Lessons, Schedule, learn
 from harken_training.wake.loss import SMOOTHING_STEPS
 
@@ -115,7 +116,7 @@ def _describe(recipe: Recipe, lessons: Lessons, steps: int) -> ModelInfo:
     sources = [*(recipe.sources or sources_of(given)), *lessons.synthetic.sources]
     if not recipe.background:
         sources += [Source(one.title, one.licence, True, one.url) for one in DEFAULT_CORPORA]
-    sources += folder.read_info(SHIPPED).sources
+    sources += folder.read_info(PHONEME_MODELS[FRONT_END]).sources
     return ModelInfo(
         labels=labels,
         front_end=FRONT_END,
@@ -133,6 +134,7 @@ def _describe(recipe: Recipe, lessons: Lessons, steps: int) -> ModelInfo:
             "steps": steps,
             "seed": recipe.seed,
             "false_accepts_per_hour": recipe.false_accepts_per_hour,
+            **background_marks(lessons.background.paths),
         },
     )
 

@@ -22,10 +22,10 @@ from harken_training.augment import (
 from harken_training.background import Background, Corpus, Moment
 from harken_training.bank import AudioBank
 from harken_training.noises import Wave
-from harken_training.phonemes.network import FRONT_END
 from harken_training.synthesis.material import Clip
 from harken_training.synthesis.speaking import trim
 from harken_training.tuning import backbone
+from harken_training.wake import FRONT_END
 
 FRAMES_AFTER = 50
 """How long a scene goes on after its words."""
@@ -51,7 +51,7 @@ def _noise_in(corpus: Corpus) -> list[Path]:
     unknown = np.flatnonzero([not text for text in corpus.texts] & is_long)
 
     def is_noise(index: int) -> bool:
-        odds = backbone.phonemes_in(corpus.bank.part(index, 0, _CHECKED_SAMPLES))
+        odds = backbone.phonemes_in(FRONT_END, corpus.bank.part(index, 0, _CHECKED_SAMPLES))
         return bool(np.mean(odds[:, 1:].max(axis=1) > 0.5) < _SPEECH_SHARE)
 
     sample = unknown[:: len(unknown) // _MOST_CHECKED + 1]

@@ -32,6 +32,7 @@ typedef struct {
     uint8_t spike_weight, frame_weight, context_weight, blank_weight;
     uint8_t poor;        /* entering costs more beyond this: every phoneme must be there */
     uint8_t poor_times;  /* how many times more; a whole number */
+    uint8_t gap_times;   /* the same for a step between words */
     uint8_t twin_margin; /* a phrase scores nothing if a twin fits better by more than this */
     uint8_t foreign[2];  /* another sound has come between: within a word, between words */
     uint8_t pause;       /* half a step of silence between words */
@@ -175,7 +176,7 @@ static inline void harken_decoder_step(harken_decoder_t *decoder,
                                      harken_excess(heard.frame[0], config->foreign[1]) +
                                          config->pause);
                 /* This is where a whole word may slip in. */
-                wait += config->poor_times * (wait + heard.blank);
+                wait += config->gap_times * (wait + heard.blank);
             } else {
                 wait = harken_excess(wait, config->foreign[0]) >> 1;
             }

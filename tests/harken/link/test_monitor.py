@@ -80,6 +80,7 @@ def test_thresholds_for_all_keywords_and_for_one(monitor, sound):
         (["--threshold", "maybe=0.5"], "no label 'maybe'; it has "),
         (["--gain", 100], "outside this board's range"),
         (["--phrase", "lights on"], "no phrases to change"),
+        (["--phrase", "./mistyped"], "a folder must exist"),
         (["--exec", "no-such-program --on"], "no program 'no-such-program'"),
         (["--play", __file__], "cannot read"),
         (["--record", __file__], "exists already"),

@@ -69,7 +69,7 @@ def exhaustive_costs(chosen, pronunciation, outputs):
         cost = max(nearest - chosen.foreign[0], 0) / 2
         if place + 1 in bounds:
             speech, silence = np.maximum([nearest, frame[step, 0]], chosen.foreign[1])
-            times = 1 + (chosen.poor_times or 1)
+            times = 1 + (chosen.gap_times or 1)
             cost = times * (min(speech, silence + chosen.pause) - chosen.foreign[1])
             blank *= times
         duration = chosen.duration_weight / chosen.mean_steps[chain[place]]
@@ -92,7 +92,7 @@ def test_it_agrees_with_an_exhaustive_search(seed, poor_times):
     phrases = ("AA B",), ("AA | B K", "AA | K K"), ("B",), ("AA B | K | AA",)
     spoken = " ".join(rng.choice(["AA", "B", "K", "SIL"], 3))
     outputs = (said(spoken, 2) // 2 + rng.integers(-12, 12, (12, OUTPUTS))).astype(np.int8)
-    chosen = settings(*phrases, poor_times=poor_times)
+    chosen = settings(*phrases, poor_times=poor_times, gap_times=poor_times)
     scores = decoder.decode(chosen, outputs)
     assert scores.max() > 128
     for pronunciations, column in zip(phrases, scores.T, strict=True):
@@ -108,7 +108,9 @@ def test_every_core_gives_the_same_scores_even_for_extreme_outputs():
     extremes = rng.choice([-128, 127], (40, OUTPUTS)), np.full((5, OUTPUTS), 127)
     outputs = np.vstack([said("G OW"), *extremes, said("HH EY G OW")]).astype(np.int8)
     twins = (), ("HH EY | N OW",)
-    chosen = settings(("G OW",), ("HH EY | G OW",), twins=twins, twin_margin=4, poor_times=8)
+    chosen = settings(
+        ("G OW",), ("HH EY | G OW",), twins=twins, twin_margin=4, poor_times=8, gap_times=32
+    )
     expected = decoder.decode(chosen, outputs)
     for core in "cortex-m0plus", "cortex-m4", "rv32":
         np.testing.assert_array_equal(decoder.decode(chosen, outputs, core), expected)

@@ -22,7 +22,7 @@ def describe(advice: "Advice") -> str:
         f"threshold {advice.threshold:.2f}: {_rate(advice.false_accepts_per_hour)} "
         "false accepts in an hour of speech",
     ]
-    if advice.triggers_easily and advice.false_accepts_per_hour < advice.ease:
+    if advice.triggers_easily and 2 * advice.false_accepts_per_hour < advice.ease:
         lines += [
             "Warning: it triggers easily. To hear most speakers it would need a threshold with",
             f"false accepts at {_rate(advice.ease)} an hour, so this one is strict and will miss "

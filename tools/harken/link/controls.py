@@ -39,7 +39,8 @@ class Controls:
 def _set_phrases(connection: Connection, phrase_set: Callable[[Identity], bytes]) -> None:
     if not (connection.identity and connection.identity.can_set_phrases):
         raise HarkenError(
-            "this board's model has no phrases to change; flash one made by `harken phrase`"
+            "this board's model has no phrases to change; flash one made by `harken phrase`, "
+            "and built without --then"
         )
     data = phrase_set(connection.identity)
     for offset in range(0, len(data), _PHRASE_CHUNK):

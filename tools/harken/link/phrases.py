@@ -27,6 +27,10 @@ class BoardPhrases:
         self._models: dict[FrontEndSettings, Model] = {}
         if len(texts) == 1 and os.path.isfile(Path(texts[0], INFO)):  # noqa: PTH113  (any text is safe)
             self._adopt(load(texts[0]))
+        elif paths := [text for text in texts if "/" in text or "\\" in text]:
+            raise HarkenError(
+                f"{paths[0]} is no phrase; a folder must exist and be the only --phrase"
+            )
         else:
             self._model(LOG_MEL)  # A mistake should not wait for a board.
 

@@ -13,11 +13,10 @@ from harken.phonetics.lexicon import look_up
 from harken.phonetics.phrase import Phrase
 from harken.phonetics.settings import DecoderSettings
 
-# Costs in nats for each phoneme of a phrase.
-_TYPICAL = 4.3
+# Costs for each phoneme of a phrase, as shares of the one at which the decoder's score is zero.
+_TYPICAL = 4.3 / 12
 """Most people who say the phrase stay below this."""
-_STRICTEST = 1.0
-# The same as shares of the decoder's `zero_score`, which grows with what a wrong phoneme costs.
+_STRICTEST = 1 / 12
 _LAXEST = 13 / 24
 _WHOLE = 1 / 3
 """Beyond this a short word could be left out of the phrase, or put into it."""
@@ -67,11 +66,11 @@ def _sounds_like(phrase: Phrase, others: Sequence[Phrase], calibration: Calibrat
     return [texts[index] for index in near[:_NEIGHBOURS]]
 
 
-def _laxest(phrase: Phrase, settings: DecoderSettings) -> float:
+def _laxest(phrase: Phrase) -> float:
     """However rare false accepts are, the phrase must not fire without its shortest word."""
     shortest = min(len(word) for word in phrase.variants[0])
     room = _WHOLE * phrase.length + _HALF_MISSING * max(shortest - 2, 0)
-    return settings.zero_score * min(room, _LAXEST * phrase.length)
+    return min(room, _LAXEST * phrase.length)
 
 
 def advise(
@@ -80,13 +79,13 @@ def advise(
     """Each phrase's threshold is set for `per_hour` false accepts of its own."""
 
     def one(phrase: Phrase) -> Advice:
-        curve, length = calibration.curve(phrase), phrase.length
-        laxest = _laxest(phrase, settings)
-        cost = float(np.clip(curve.cost(per_hour), _STRICTEST * length, laxest))
-        ease = curve.per_hour(_TYPICAL * length)
+        curve, nats = calibration.curve(phrase), settings.zero_score * phrase.length
+        laxest = _laxest(phrase) * settings.zero_score
+        cost = float(np.clip(curve.cost(per_hour), _STRICTEST * nats, laxest))
+        ease = curve.per_hour(_TYPICAL * nats)
         return Advice(
             phrase,
-            threshold=round(round(255 * (1 - cost / (settings.zero_score * length))) / 255, 4),
+            threshold=round(round(255 * (1 - cost / nats)) / 255, 4),
             false_accepts_per_hour=curve.per_hour(cost),
             ease=ease,
             rating="good" if ease < 1 else "fair" if ease < 10 else "poor",

@@ -66,6 +66,7 @@ def config(settings: DecoderSettings) -> dict[str, int | list[int]]:
         "nats_per_logit_q12": round(settings.nats_per_logit * 4096),
         **{field: round(16 * getattr(settings, field)) for field in (*weights, *costs)},
         "poor_times": settings.poor_times or 1,
+        "gap_times": settings.gap_times or 1,
         "twin_margin": round(16 * (settings.twin_margin or 0)),
         "foreign": [round(16 * cost) for cost in settings.foreign],
         "no_pause": [round(16 * cost) for cost in settings.no_pause],

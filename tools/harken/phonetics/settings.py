@@ -27,7 +27,7 @@ class DecoderSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
     spike_weight: Weight = 0.25
     frame_weight: Weight = 0.7
     context_weight: Weight = 0.4
-    blank_weight: Weight = 1
+    blank_weight: Annotated[float, msgspec.Meta(ge=0, le=4)] = 1
     duration_weight: Weight = 0.2
     poor: Nats = 6
     foreign: tuple[Nats, Nats] = (2.5, 0.5)
@@ -37,6 +37,7 @@ class DecoderSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
     zero_score: Annotated[float, msgspec.Meta(ge=1, le=15)] = 12
     # Left unset, these stay out of the fingerprint by which a flashed board is known.
     poor_times: Annotated[int, msgspec.Meta(ge=1, le=8)] | UnsetType = UNSET
+    gap_times: Annotated[int, msgspec.Meta(ge=1, le=32)] | UnsetType = UNSET
     twin_margin: Annotated[float, msgspec.Meta(gt=0, le=15)] | UnsetType = UNSET
     """Phrases get twins only where this is set."""
     twins: tuple[tuple[str, ...], ...] | UnsetType = UNSET

@@ -34,15 +34,17 @@ _DECODER_COSTS: dict[FrontEndSettings, dict[str, Any]] = {
     MICRO: {},
     LOG_MEL: {
         "context_weight": 0.25,
+        "blank_weight": 2,
         "poor": 4,
         "poor_times": 3,
-        "foreign": (4, 0.5),
+        "gap_times": 8,
+        "foreign": (4, 1.5),
+        "pause": 0.0625,
         "zero_score": 15,
         "twin_margin": 8,
-        "pause": 0.125,
     },
 }
-"""Where they differ from the defaults. They were chosen on validation speakers."""
+"""Where they differ from the defaults. They were chosen on validation and synthetic voices."""
 
 
 def _typical_windows(maker: SceneMaker) -> NDArray[np.int8]:

@@ -10,8 +10,8 @@ from harken import audio, evaluation, load
 from harken.bench import measure_pipeline
 from harken_training.augment import change_speed, clipped_pcm
 from harken_training.synthesis.phrase import Phrase
-from harken_training.synthesis.speaking import Utterance, speak, utterances
-from tests.voices import engines
+from harken_training.synthesis.speaking import speak, utterances
+from tests.voices import engines, said_plainly
 
 HEARD_AS = MICROPHONES | {"a higher voice": lambda clip: clipped_pcm(change_speed(clip * 1.0, 112))}
 
@@ -37,10 +37,6 @@ def test_unseen_speech_hardly_wakes_it_and_the_rate_comes_with_its_interval(cli,
     line = r"([\d.]+) false accepts an hour \(\d+ in 3\.52 h; 95 % interval ([\d.]+) to ([\d.]+)"
     rate, low, high = map(float, re.search(line, printed).groups())
     assert low <= rate <= 0.6 < high
-
-
-def said_plainly(voice, text):
-    return speak([Utterance(voice, Phrase.parse(text).ipa(), seed) for seed in range(16)])
 
 
 def fired(clips):

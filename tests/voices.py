@@ -4,6 +4,7 @@ import numpy as np
 
 from harken.errors import HarkenError
 from harken_training.synthesis.phrase import Phrase
+from harken_training.synthesis.speaking import Utterance, speak
 from harken_training.synthesis.voices import VoiceChoice
 
 
@@ -22,3 +23,8 @@ def engines(require, kind, folder=None):
     except HarkenError:
         opened = None
     return require(opened, f"{kind} from the model hub")
+
+
+def said_plainly(voice, text, count=16):
+    """In the dictionary's pronunciation, with no accent or pause."""
+    return speak([Utterance(voice, Phrase.parse(text).ipa(), seed) for seed in range(count)])

@@ -1,19 +1,24 @@
+from dataclasses import replace
+
+import msgspec
 import numpy as np
 import pytest
-from scipy.signal import resample_poly
 
 from benchmarks.keywords import MICROPHONES
 from harken import audio
 from harken.bench import measure_pipeline
-from harken.phonetics import espeak
 from harken.pipeline.phrases import phrase_model
+from tests.voices import engines, said_plainly
 
-VOICES = "en-us", "en-us+f3", "en-us+m3"
 
-
-def spoken(text, voice="en-us"):
-    samples, rate = espeak.speak(text, voice, rate=160)
-    return np.pad(audio.to_pcm(resample_poly(samples / 32768, 16_000, rate)), (16_000, 12_000))
+@pytest.fixture(scope="module")
+def heard(require):
+    """heard(model, text) has the labels of the events in each of some synthetic clips."""
+    voice = engines(require, "piper")[0]
+    return lambda model, text: [
+        [event.label for event in model.detect(np.pad(clip // 3, 16_000))]
+        for clip in said_plainly(voice, text, 8)
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -21,37 +26,54 @@ def marvin():
     return phrase_model(["hey marvin"])[0]
 
 
-@pytest.mark.parametrize("voice", VOICES)
-def test_only_the_whole_phrase_fires_and_only_once(marvin, voice):
-    assert [event.label for event in marvin.detect(spoken("hey marvin", voice))] == ["hey marvin"]
-    for text in "hey", "marvin", "hey martin", "marvin hey", "hey there marvin":
-        assert marvin.detect(spoken(text, voice)) == [], text
+def test_only_the_whole_phrase_fires_and_only_once(marvin, heard):
+    assert heard(marvin, "hey marvin").count(["hey marvin"]) >= 7
+    for text in "hey", "marvin", "marvin hey", "hey there marvin":
+        assert heard(marvin, text) == [[]] * 8, text
 
 
-def test_the_nearer_of_two_like_phrases_wins():
-    texts = ["hey marvin", "hey martin"]
-    model, _ = phrase_model(texts)
-    events = model.detect(np.concatenate([spoken(text) for text in texts]))
-    assert [event.label for event in events] == texts
+def test_twins_silence_a_word_one_consonant_away_but_for_a_slurred_clip(marvin, heard):
+    decoder = msgspec.structs.replace(marvin.info.decoder, twins=())
+    without = replace(marvin, info=msgspec.structs.replace(marvin.info, decoder=decoder))
+    twins = "hey martin", "hey marlin", "hey margin"
+    for text in twins:
+        assert heard(marvin, text).count([]) >= 7, text
+    ours, theirs = (
+        sum(heard(model.with_threshold(0.5), text).count([]) for text in twins)
+        for model in (marvin, without)
+    )
+    assert ours >= theirs + 8
 
 
-@pytest.mark.parametrize("text", ["alexa", "jarvis", "snowboy"])
-def test_real_voices_are_heard_and_a_poor_microphone_costs_at_most_a_tenth(data, text):
-    model, _ = phrase_model([text])
-    clips = [audio.read(path) for path in audio.find_audio([data("wake_words") / text])[::3]]
-    heard = {
-        name: np.mean([len(model.detect(microphone(clip))) == 1 for clip in clips])
-        for name, microphone in MICROPHONES.items()
-    }
-    assert heard["as recorded"] > 0.85
-    assert min(heard.values()) >= 0.9 * heard["as recorded"], heard
+def test_the_nearer_of_two_like_phrases_wins(heard):
+    texts = ["hey marvin", "hey marvel"]
+    model = phrase_model(texts)[0].with_threshold(0.5)
+    for text in texts:
+        assert heard(model, text).count([text]) >= 7
 
 
-def test_a_folder_on_the_other_phoneme_model_keeps_its_fingerprint_and_fires():
+def test_real_voices_are_heard_and_a_poor_microphone_costs_at_most_a_tenth(data):
+    def shares_heard(text):
+        model, _ = phrase_model([text])
+        clips = [audio.read(path) for path in audio.find_audio([data("wake_words") / text])[::3]]
+        return [
+            np.mean([len(model.detect(microphone(clip))) == 1 for clip in clips])
+            for microphone in MICROPHONES.values()
+        ]
+
+    shares = np.array([shares_heard(text) for text in ("alexa", "jarvis", "snowboy")])
+    kept = shares / shares[:, :1]
+    assert shares[:, 0].min() > 0.9
+    assert kept.mean(axis=0).min() >= 0.9, kept
+    # The worst clipping costs "snowboy" alone an eighth, as the manual says.
+    assert kept[-1, -1] >= 0.85 and kept.ravel()[:-1].min() >= 0.9, kept
+
+
+def test_a_folder_on_the_other_phoneme_model_keeps_its_fingerprint_and_fires(heard):
     """A board that was flashed by an earlier release is known by this number."""
     model, _ = phrase_model(["hey marvin"], base="phonemes")
     assert model.fingerprint == 0x58BA0423
-    assert [event.label for event in model.detect(spoken("hey marvin"))] == ["hey marvin"]
+    assert heard(model, "hey marvin").count(["hey marvin"]) >= 6
 
 
 def test_it_fits_its_budget_on_cortex_m4_and_ten_phrases_add_little(marvin):

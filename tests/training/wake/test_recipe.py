@@ -15,7 +15,7 @@ from harken_training.synthesis.phrase import Phrase
 from harken_training.synthesis.speaking import speak, utterances
 from harken_training.synthesis.voices import VoiceChoice
 from harken_training.wake.recipe import Recipe, train
-from tests.voices import engines
+from tests.voices import engines, said_plainly
 
 PHRASE = Phrase.parse("hey marvin")
 VOICES = VoiceChoice(engines=["piper", "espeak"])
@@ -33,7 +33,7 @@ def test_offline_a_typed_phrase_becomes_firmware_and_unlearns_its_false_triggers
     voice = engines(require, "piper")[0]
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it went online"))
     monkeypatch.setattr(material, "COUNTS", COUNTS)
-    unseen = speak(utterances(voice, PHRASE, 10, seed=9))
+    unseen = said_plainly(voice, PHRASE.text, 10)
 
     def trained(*more):
         options = "--engines", "piper,espeak", "--false-accepts", 20, "--steps", 500, *more
@@ -46,7 +46,7 @@ def test_offline_a_typed_phrase_becomes_firmware_and_unlearns_its_false_triggers
 
     first = trained()
     for text in "hey", "marvin", "hey martin", "marvin hey", "hey there marvin":
-        clips = speak(utterances(voice, Phrase.parse(text), 5, seed=9))
+        clips = said_plainly(voice, text, 5)
         assert not any(heard(first, clip) for clip in clips), text
     texts = "hey marvel", "hey marlin", "they marvin", "say marvin"
     near = (clip for text in texts for clip in speak(utterances(voice, Phrase.parse(text), 10)))

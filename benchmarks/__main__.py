@@ -26,7 +26,7 @@ def runs_of_each(data: Path, peers: Path) -> dict[str, list[list[str | Path]]]:
             ["digits", digits, "--background", speech],
         ],
         "wake_words": [[words, noise, speech, other_speech]],
-        "near_misses": [[data / "more", data / "speech/train", data / "noise/train"]],
+        "near_misses": [[data / "more", data / "speech/train", commands, data / "noise/train"]],
         "language": [[noise, speech, data / "more", data / "noise/train"]],
         "phrases": [[words, noise, speech]],
         "phonemes": [

@@ -54,6 +54,7 @@ typedef struct {
 typedef struct {
     int16_t own[HARKEN_PHONEMES], before[HARKEN_PHONEMES], after[HARKEN_PHONEMES];
     int16_t frame[HARKEN_PHONEMES];
+    int32_t of_before, of_after; /* still to be added to each of those, as few are used */
     int32_t blank, first, last;
 } harken_emissions_t;
 
@@ -72,13 +73,15 @@ HARKEN_INLINE int32_t harken_weighted(int32_t cost, int32_t sixteenths) {
     return (cost * sixteenths + 8) >> 4;
 }
 
-/* Minus the log softmax of `count` logits, at most 80. */
-static inline void harken_decoder_costs(const harken_decoder_config_t *config, const int8_t *logits,
-                                        int count, int16_t *costs) {
+/* Minus the log softmax of `count` logits, at most 80, is each of `costs` plus the result. */
+static inline int32_t harken_decoder_costs(const harken_decoder_config_t *config,
+                                           const int8_t *logits, int count, int16_t *costs) {
     int32_t top = INT8_MIN;
+    HARKEN_UNROLL(8)
     for (int i = 0; i < count; i++)
         top = logits[i] > top ? logits[i] : top;
     uint32_t sum_q12 = 0; /* at most 80 * 2^12, so its product with another Q12 fits */
+    HARKEN_UNROLL(4)
     for (int i = 0; i < count; i++) {
         const int32_t cost = ((top - logits[i]) * config->nats_per_logit_q12 + 128) >> 8;
         costs[i] = (int16_t)cost;
@@ -89,24 +92,27 @@ static inline void harken_decoder_costs(const harken_decoder_config_t *config, c
     for (int32_t bit = HARKEN_DECODER_EXP_STEPS / 2; bit > 0; bit >>= 1)
         if (sum_q12 * config->exp_q12[filler + bit] >= HARKEN_ALMOST_ONE_Q24)
             filler += bit;
-    for (int i = 0; i < count; i++)
-        costs[i] = (int16_t)(costs[i] + filler);
+    return filler;
 }
 
 /* The logits are those of half phonemes, the phoneme before, the phoneme after, and spikes. */
 static inline void harken_decoder_emissions(const harken_decoder_config_t *config,
                                             const int8_t *logits, harken_emissions_t *heard) {
     int16_t halves[2 * HARKEN_PHONEMES];
-    harken_decoder_costs(config, logits, 2 * HARKEN_PHONEMES, halves);
-    harken_decoder_costs(config, logits + 2 * HARKEN_PHONEMES, HARKEN_PHONEMES, heard->before);
-    harken_decoder_costs(config, logits + 3 * HARKEN_PHONEMES, HARKEN_PHONEMES, heard->after);
-    harken_decoder_costs(config, logits + 4 * HARKEN_PHONEMES, HARKEN_PHONEMES, heard->own);
-    heard->blank = harken_weighted(heard->own[0], config->blank_weight);
-    heard->first = harken_lesser(2 * heard->before[0], config->no_pause[0]);
-    heard->last = harken_lesser(2 * heard->after[0], config->no_pause[1]);
+    const int32_t of_halves = harken_decoder_costs(config, logits, 2 * HARKEN_PHONEMES, halves);
+    logits += 2 * HARKEN_PHONEMES;
+    heard->of_before = harken_decoder_costs(config, logits, HARKEN_PHONEMES, heard->before);
+    logits += HARKEN_PHONEMES;
+    heard->of_after = harken_decoder_costs(config, logits, HARKEN_PHONEMES, heard->after);
+    logits += HARKEN_PHONEMES;
+    const int32_t of_spikes = harken_decoder_costs(config, logits, HARKEN_PHONEMES, heard->own);
+    heard->blank = harken_weighted(heard->own[0] + of_spikes, config->blank_weight);
+    heard->first = harken_lesser(2 * (heard->before[0] + heard->of_before), config->no_pause[0]);
+    heard->last = harken_lesser(2 * (heard->after[0] + heard->of_after), config->no_pause[1]);
     for (int p = 0; p < HARKEN_PHONEMES; p++) {
-        const int32_t frame = harken_lesser(halves[2 * p], halves[2 * p + 1]);
-        const int32_t own = heard->own[p] * config->spike_weight + frame * config->frame_weight;
+        const int32_t frame = harken_lesser(halves[2 * p], halves[2 * p + 1]) + of_halves;
+        const int32_t spike = heard->own[p] + of_spikes;
+        const int32_t own = spike * config->spike_weight + frame * config->frame_weight;
         heard->own[p] = (int16_t)((own + 8) >> 4);
         heard->frame[p] = (int16_t)frame;
     }
@@ -161,36 +167,41 @@ static inline void harken_decoder_step(harken_decoder_t *decoder,
     int32_t arriving = 0, lead_in = heard.first; /* a path may start at any step */
     for (int i = 0; i < decoder->count; i++) {
         const int state = decoder->states[i], phoneme = state & HARKEN_TABLE_PHONEME;
-        int32_t enter = heard.own[phoneme] + lead_in, wait = config->fading;
-        if (state >= HARKEN_TABLE_CHAIN_END) {
-            enter += heard.last;
-            lead_in = heard.first;
-        } else {
-            const int next = decoder->states[i + 1] & HARKEN_TABLE_PHONEME;
-            int32_t after = heard.after[next], before = heard.before[phoneme];
-            wait = harken_lesser(heard.frame[phoneme], heard.frame[next]);
-            if (state >= HARKEN_TABLE_WORD_END) {
-                after = harken_lesser(after, heard.after[0]);
-                before = harken_lesser(before, heard.before[0]);
-                wait = harken_lesser(harken_excess(wait, config->foreign[1]),
-                                     harken_excess(heard.frame[0], config->foreign[1]) +
-                                         config->pause);
-                /* This is where a whole word may slip in. */
-                wait += config->gap_times * (wait + heard.blank);
+        const int32_t held = decoder->cost[i];
+        int32_t cost = HARKEN_UNREACHED;
+        /* Costs only grow, so a path that would already score 0 needs no more work. */
+        if ((uint32_t)harken_lesser(arriving, held) * *score_per_cost_q12 < 255u << 12) {
+            int32_t enter = heard.own[phoneme] + lead_in, wait = config->fading;
+            if (state >= HARKEN_TABLE_CHAIN_END) {
+                enter += heard.last;
             } else {
-                wait = harken_excess(wait, config->foreign[0]) >> 1;
+                const int next = decoder->states[i + 1] & HARKEN_TABLE_PHONEME;
+                int32_t after = heard.after[next], before = heard.before[phoneme];
+                wait = harken_lesser(heard.frame[phoneme], heard.frame[next]);
+                if (state >= HARKEN_TABLE_WORD_END) {
+                    after = harken_lesser(after, heard.after[0]);
+                    before = harken_lesser(before, heard.before[0]);
+                    wait = harken_lesser(harken_excess(wait, config->foreign[1]),
+                                         harken_excess(heard.frame[0], config->foreign[1]) +
+                                             config->pause);
+                    /* This is where a whole word may slip in. */
+                    wait += config->gap_times * (wait + heard.blank);
+                } else {
+                    wait = harken_excess(wait, config->foreign[0]) >> 1;
+                }
+                wait += heard.blank + config->wait[phoneme];
+                enter += harken_weighted(after + heard.of_after, config->context_weight);
+                lead_in = harken_weighted(before + heard.of_before, config->context_weight);
             }
-            wait += heard.blank + config->wait[phoneme];
-            enter += harken_weighted(after, config->context_weight);
-            lead_in = harken_weighted(before, config->context_weight);
+            enter += arriving + config->poor_times * harken_excess(enter, config->poor);
+            cost = harken_lesser(harken_lesser(enter, held + wait), HARKEN_UNREACHED);
         }
-        enter += arriving + config->poor_times * harken_excess(enter, config->poor);
-        arriving = decoder->cost[i];
-        const int32_t cost = harken_lesser(harken_lesser(enter, arriving + wait), HARKEN_UNREACHED);
+        arriving = held;
         decoder->cost[i] = (uint16_t)cost;
         if (state < HARKEN_TABLE_CHAIN_END)
             continue;
         arriving = 0;
+        lead_in = heard.first;
         best = harken_lesser(best, cost);
         if (state >= HARKEN_TABLE_PHRASE_END) {
             const int32_t loss = (int32_t)((uint32_t)best * *score_per_cost_q12++ >> 12);

@@ -109,12 +109,12 @@ def test_each_phrase_gets_its_own_output_and_a_safe_name(tmp_path):
 
 
 def test_models_that_cannot_work_there_are_refused(tmp_path):
-    fit = tone_model(front_end=MICRO)
+    fit, digits = tone_model(front_end=MICRO), load("digits")
     unfit = {
         "other features": tone_model(),
         "phoneme decoder": replace(fit, info=msgspec.structs.replace(fit.info, decoder=object())),
         "leave out --then": replace(fit, gate=True),
-        "SOFTMAX": load("digits"),
+        "SOFTMAX": replace(digits, info=msgspec.structs.replace(digits.info, front_end=MICRO)),
     }
     for cause, model in unfit.items():
         with pytest.raises(HarkenError, match=cause):

@@ -24,7 +24,7 @@ def test_a_single_word_has_none():
     assert spellings("marvin") == set()
 
 
-@pytest.mark.parametrize("count", [1, 2, 5])
+@pytest.mark.parametrize("count", [2, 3, 5])
 def test_phrases_share_the_room_that_is_left(count):
     texts = [f"go to room {number}" for number in range(count)]
     settings = listening_for(parse_phrases(texts), load("phonemes_mel").info.decoder)

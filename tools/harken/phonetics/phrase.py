@@ -18,6 +18,8 @@ MAX_PHONEMES = 40
 _MAX_LETTERS = 100
 _MAX_VARIANTS = 4
 _FILLERS_HEEDED = 4
+_MAX_TWINS = 12
+"""Each costs a quarter of a percent of the whole pipeline."""
 _SPOKEN_SIGN = re.compile(r"\d[.,:/]\d|(?<!\S)[-.]\d|[$€£¥#°]")
 """Signs that change what is said, in more than one way, and that `split_words` drops."""
 
@@ -81,7 +83,7 @@ def _twins(phrase: Phrase) -> list[list[Pronunciation]]:
     return [
         *([first, filler, *rest] for filler in fillers),
         *([*words[:place], twin, *words[place + 1 :]] for place, twin, _ in twins_of(words)),
-    ]
+    ][:_MAX_TWINS]
 
 
 def _twin_spellings(phrases: Sequence[Phrase]) -> tuple[tuple[str, ...], ...]:
